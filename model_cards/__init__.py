@@ -1,0 +1,1 @@
+"""The released checkpoints, installed as the package `paradox_hit_models`."""

@@ -1,0 +1,1 @@
+"""What surrounds the models: corpora, training, evaluation, reports and the command."""
