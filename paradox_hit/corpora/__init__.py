@@ -1,0 +1,18 @@
+"""Read, clean and split corpora: users' files, `datasets` names and the named public sets."""
+
+from paradox_hit.corpora.authors import load_author_corpus
+from paradox_hit.corpora.cleaning import Cleaner
+from paradox_hit.corpora.histories import with_history, without_held_out
+from paradox_hit.corpora.lines import stream_lines
+from paradox_hit.corpora.splits import text_key
+from paradox_hit.corpora.tables import read_table
+
+__all__ = [
+    "Cleaner",
+    "load_author_corpus",
+    "read_table",
+    "stream_lines",
+    "text_key",
+    "with_history",
+    "without_held_out",
+]

@@ -1,0 +1,131 @@
+"""Read tables that have a header row: delimited text and spreadsheets."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from paradox_hit.corpora.columns import Columns
+from paradox_hit.corpora.limits import MAX_LINE_CHARACTERS
+from paradox_hit.corpora.lines import stream_lines
+from paradox_hit.corpora.values import Row
+from paradox_hit.errors import InputError
+
+HEADER_SEARCH_ROWS = 30
+_DELIMITERS = ",\t;|"
+# The csv module takes a carriage return for the end of a row. No decoded text has this stand-in.
+_CARRIAGE_RETURN = "\ud800"
+
+NumberedCells = tuple[int, list[str]]
+
+
+def find_header(path: Path, columns: Columns) -> tuple[int, str, list[str]]:
+    """The line number, delimiter and cells of the first line that looks most like the header."""
+    delimiters = _DELIMITERS if path.suffix.lower() == ".csv" else "\t" + _DELIMITERS
+    candidates = []
+    for number, line in enumerate(islice(stream_lines(path), HEADER_SEARCH_ROWS), 1):
+        for delimiter in delimiters:
+            with suppress(csv.Error):
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+                candidates.append((number, delimiter, cells))
+    return max(candidates, key=lambda found: _likeness(found[2], columns), default=(1, ",", []))
+
+
+def read_delimited(path: Path, columns: Columns) -> Iterator[Row]:
+    header_line, delimiter, header = find_header(path, columns)
+    if not any(header):
+        return
+    positions = columns.locate(header, f"{path}, line {header_line}")
+    width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
+    for number, cells in _body(path, header_line, delimiter, len(header)):
+        if not cells or cells == header or (len(cells) != len(header) and not "".join(cells).strip()):
+            continue
+        if len(cells) < width or "".join(cells[len(header) :]).strip():
+            raise InputError(
+                f"{path}, line {number}: {len(cells)} cells under a header of {width}. Give the row one cell "
+                f"for each column, with double quotes around a text that holds {delimiter!r} or a line break."
+            )
+        yield Row(f"{path}, line {number}", {name: cells[i] for name, i in positions.items()})
+
+
+def _body(path: Path, header_line: int, delimiter: str, width: int) -> list[NumberedCells]:
+    lines = list(islice(stream_lines(path), header_line, None))
+    if delimiter != "\t":
+        return list(_unquote(path, lines, header_line, delimiter))
+    # Many programs write tab-separated files with no quoting, where a text may open with a quote mark.
+    literal = [
+        (number, line.split("\t") if line else []) for number, line in enumerate(lines, header_line + 1)
+    ]
+    each_line_is_a_row = all(len(cells) in (0, width) for _, cells in literal)
+    try:
+        quoted = list(_unquote(path, lines, header_line, delimiter))
+    except InputError:
+        if not each_line_is_a_row:
+            raise
+        return literal
+    return literal if each_line_is_a_row and width > 1 and len(quoted) < len(literal) else quoted
+
+
+def _unquote(path: Path, lines: Iterable[str], offset: int, delimiter: str) -> Iterator[NumberedCells]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    guarded = (line.replace("\r", _CARRIAGE_RETURN) + "\n" for line in lines)
+    reader = csv.reader(guarded, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+    number = offset + 1
+    try:
+        for cells in reader:
+            yield number, [cell.replace(_CARRIAGE_RETURN, "\r") for cell in cells]
+            number = offset + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {number}: a quoted text does not end with its cell. Put double quotes around the "
+            "whole text, and double each one inside it."
+        ) from error
+
+
+def read_workbook(path: Path, columns: Columns) -> Iterator[Row]:
+    sheets = {title: rows for title, rows in read_sheets(path).items() if rows}
+    if not sheets:
+        return
+    headers = {title: _sheet_header(rows, columns) for title, rows in sheets.items()}
+    fitting = [title for title, (_, header) in headers.items() if columns.fit(header)]
+    if len(fitting) > 1:
+        raise InputError(f"{path}: the sheets {fitting} all have these columns. Save the one to read alone.")
+    title = fitting[0] if fitting else next(iter(sheets))
+    header_row, header = headers[title]
+    positions = columns.locate(header, f"{path}, sheet {title!r}, row {header_row}")
+    for number, cells in enumerate(sheets[title][header_row:], header_row + 1):
+        if _as_header(cells) != header:
+            values = {name: cells[i] if i < len(cells) else None for name, i in positions.items()}
+            yield Row(f"{path}, sheet {title!r}, row {number}", values)
+
+
+def read_sheets(path: Path) -> dict[str, list[Sequence[Any]]]:
+    """The cell values of each sheet of an xlsx file."""
+    import openpyxl  # slow to import, and few runs need it
+
+    try:
+        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as workbook:
+            for sheet in workbook.worksheets:
+                sheet.reset_dimensions()  # some programs record too small a range
+            return {sheet.title: list(sheet.values) for sheet in workbook.worksheets}
+    except (BadZipFile, KeyError, ParseError, OSError) as error:
+        raise InputError(f"{path}: not a readable xlsx file. Save it again as xlsx or as CSV.") from error
+
+
+def _sheet_header(rows: Sequence[Sequence[Any]], columns: Columns) -> NumberedCells:
+    candidates = enumerate(map(_as_header, rows[:HEADER_SEARCH_ROWS]), 1)
+    return max(candidates, key=lambda found: _likeness(found[1], columns))
+
+
+def _as_header(cells: Sequence[Any]) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in cells]
+
+
+def _likeness(cells: Sequence[str], columns: Columns) -> tuple[bool, int, int]:
+    matches = len(columns.matches(cells))
+    # With no name to go by, a message should still show the first row that has several cells.
+    return columns.fit(cells), matches, 0 if matches else min(2, sum(bool(cell.strip()) for cell in cells))

@@ -1,0 +1,129 @@
+"""The one reader: a file, a folder or a `datasets` name becomes rows of strings."""
+
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+
+import datasets
+from datasets import Dataset, Features, List, Value
+
+from paradox_hit.corpora.columns import Columns
+from paradox_hit.corpora.files import READERS, read_file
+from paradox_hit.corpora.records import read_dataset
+from paradox_hit.corpora.values import LIST_COLUMNS, NAME_COLUMNS, Row, as_strings
+from paradox_hit.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<configuration>[\w.-]+))?")
+_SPLIT_WORDS = {"test": "test", **dict.fromkeys(["validation", "valid", "val", "dev"], "validation")}
+_NOT_DATA = {"readme", "license", "dataset_info", "dataset_infos"}
+
+
+class UnknownSourceError(InputError):
+    """Nothing has this name, so that a caller may add the names that it knows."""
+
+
+def read_table(
+    source: str | Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    keep_empty: bool = False,
+) -> Dataset:
+    """Read the `required` columns and those of `optional` that the source has, as strings.
+
+    `columns` maps these names to the source's. Plain text fills the one required column. Rows with an
+    empty text are dropped and counted, unless `keep_empty` is set.
+    """
+    wanted = Columns(required, optional, columns or {})
+    rows = read_rows(source, wanted, keep_empty)
+    present = [name for name in wanted.names if any(name in row.values for row in rows)]
+    return to_dataset([row.values for row in rows], present)
+
+
+def read_rows(source: str | Path, columns: Columns, keep_empty: bool = False) -> list[Row]:
+    return list(chain.from_iterable(read_splits(source, columns, keep_empty).values()))
+
+
+def read_splits(source: str | Path, columns: Columns, keep_empty: bool = False) -> dict[str, list[Row]]:
+    """The rows of train, validation and test, as far as the source has them. A file is all train."""
+    splits: dict[str, list[Row]] = {"train": [], "validation": [], "test": []}
+    for name, unread in _parts(str(source), columns):
+        rows = [as_strings(row) for row in unread]
+        splits[_split_named(name)] += rows if keep_empty else _without_empty(rows, columns)
+    if not any(splits.values()):
+        raise InputError(
+            f"{source}: no row has any {' and '.join(columns.required)}. Check that it has data."
+        )
+    return {name: rows for name, rows in splits.items() if rows}
+
+
+def to_dataset(records: Sequence[Mapping[str, object]], names: Sequence[str]) -> Dataset:
+    """String columns have their type even when there is no row to infer it from."""
+    features = {name: List(Value("string")) if name in LIST_COLUMNS else Value("string") for name in names}
+    table = {name: [row.get(name, [] if name in LIST_COLUMNS else "") for row in records] for name in names}
+    return Dataset.from_dict(table, Features(features))
+
+
+def _parts(source: str, columns: Columns) -> list[tuple[str, Iterable[Row]]]:
+    path = Path(source).expanduser()
+    if (path / "dataset_dict.json").is_file() or (path / "state.json").is_file():
+        loaded = datasets.load_from_disk(str(path))
+    elif source and path.is_dir():
+        return [(str(file.relative_to(path)), read_file(file, columns)) for file in _data_files(path)]
+    elif source and path.exists():
+        return [("train", read_file(path, columns))]
+    else:
+        loaded = _load_from_hub(source)
+    splits = {"train": loaded} if isinstance(loaded, Dataset) else loaded
+    return [(name, read_dataset(split, f"{source}, split {name}", columns)) for name, split in splits.items()]
+
+
+def _data_files(folder: Path) -> list[Path]:
+    files = [
+        file
+        for file in sorted(folder.rglob("*"))
+        if file.suffix.lower() in READERS
+        and file.stem.lower() not in _NOT_DATA
+        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+    ]
+    if not files:
+        raise InputError(f"{folder}: no data file in this folder. These are read: {', '.join(READERS)}.")
+    return files
+
+
+def _load_from_hub(source: str) -> datasets.DatasetDict:
+    path, match = Path(source), _HUB_NAME.fullmatch(source)
+    # A mistyped path must not turn into a request to the Hub.
+    if not match or path.suffix.lower() in READERS or path.parent.is_dir():
+        raise UnknownSourceError(f"{source}: no such file or folder. Give a path, or owner/name on the Hub.")
+    try:
+        return datasets.load_dataset(match["name"], match["configuration"])
+    except (OSError, ValueError, RuntimeError, datasets.exceptions.DatasetsError) as error:
+        raise InputError(
+            f"{source}: no such file, and `datasets` could not load it ({error}). Check the name; a "
+            "configuration is chosen as owner/name:configuration."
+        ) from error
+
+
+def _split_named(name: str) -> str:
+    words = re.findall("[a-z]+", name.lower())
+    return next((_SPLIT_WORDS[word] for word in words if word in _SPLIT_WORDS), "train")
+
+
+def _without_empty(rows: list[Row], columns: Columns) -> list[Row]:
+    kept, dropped = [], []
+    for row in rows:
+        empty = [name for name in columns.required if not row.values[name]]
+        if not empty:
+            kept.append(row)
+        elif all(name in (*NAME_COLUMNS, "tags") for name in empty):
+            raise InputError(f"{row.place}: the {empty[0]} cell is empty. Fill it in, or remove the row.")
+        elif any(row.values.values()):
+            dropped.append(row.place)
+    if dropped and kept:
+        logger.warning("Dropped %d rows with an empty text, the first at %s.", len(dropped), dropped[0])
+    return kept
