@@ -4,14 +4,17 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 
-from datasets import DatasetDict
+from datasets import Dataset, DatasetDict
 
 from paradox_hit.corpora.cleaning import Cleaner
 from paradox_hit.corpora.columns import Columns
-from paradox_hit.corpora.named import persona_twitter
-from paradox_hit.corpora.splits import Record, split_by_author
+from paradox_hit.corpora.named import bangor_miami, persona_twitter
+from paradox_hit.corpora.named.lookup import find_named, suggesting_names
+from paradox_hit.corpora.named.sets import read_named
+from paradox_hit.corpora.splits import Record, code_mixed_text, split_by_author
 from paradox_hit.corpora.tables import read_rows, to_dataset
 from paradox_hit.corpora.times import in_time_order
 from paradox_hit.errors import InputError
@@ -19,21 +22,46 @@ from paradox_hit.errors import InputError
 logger = logging.getLogger(__name__)
 
 _EVERY_STEP = Cleaner()
+_COLUMNS = ["author", "text"]
 
 
 def load_author_corpus(
     source: str | Path, *, cleaner: Cleaner = _EVERY_STEP, columns: Mapping[str, str] | None = None
 ) -> DatasetDict:
-    """Clean a corpus of authors' texts, and split it by author and time."""
+    """Clean a corpus of authors' texts, and split it into train, validation, test and occasional."""
+    find_named(source, columns, "generation")
     if source == "persona-twitter":
         splits = persona_twitter.read(cleaner)
     else:
-        rows = in_time_order(read_rows(source, Columns(["author", "text"], ["time"], columns or {})))
-        splits = split_by_author(_cleaned((row.values for row in rows), cleaner, str(source), True))
-    return DatasetDict({name: to_dataset(records, ["author", "text"]) for name, records in splits.items()})
+        records = _read(source, Columns(_COLUMNS, ["time"], columns or {}), "generation")
+        splits = split_by_author(_cleaned(records, cleaner, source, drop_repeats=True))
+    return DatasetDict({name: to_dataset(records, _COLUMNS) for name, records in splits.items()})
 
 
-def _cleaned(records: Iterable[Record], cleaner: Cleaner, source: str, drop_repeats: bool) -> list[Record]:
+def read_authored_texts(
+    source: str | Path, *, cleaner: Cleaner | None = None, columns: Mapping[str, str] | None = None
+) -> Dataset:
+    """Every text of a source, unsplit, in time order for each author. Without authors, `author` is ""."""
+    named = find_named(source, columns)
+    if source == "persona-twitter":
+        return to_dataset(list(chain.from_iterable(persona_twitter.read(cleaner).values())), _COLUMNS)
+    if named and named.parts:
+        records = [{"text": code_mixed_text(row)} for split in read_named(named).values() for row in split]
+    else:
+        records = _read(source, Columns(["text"], ["author", "time"], columns or {}))
+    return to_dataset(_cleaned(records, cleaner, source) if cleaner else records, _COLUMNS)
+
+
+def _read(source: str | Path, columns: Columns, task: str | None = None) -> list[Record]:
+    if source == "bangor-miami":
+        return list(bangor_miami.read())
+    with suggesting_names(task):
+        return [row.values for row in in_time_order(read_rows(source, columns))]
+
+
+def _cleaned(
+    records: Iterable[Record], cleaner: Cleaner, source: str | Path, drop_repeats: bool = False
+) -> list[Record]:
     kept, seen = [], set()
     dropped: Counter[str] = Counter()
     for record in records:
@@ -44,7 +72,7 @@ def _cleaned(records: Iterable[Record], cleaner: Cleaner, source: str, drop_repe
             dropped["repeated an earlier text of their author"] += 1
         else:
             seen.add((author, text))
-            kept.append({**record, "text": text})
+            kept.append({"author": author, "text": text})
     if not kept:
         steps = ", ".join(step for step, is_on in asdict(cleaner).items() if is_on) or "no step"
         raise InputError(

@@ -43,19 +43,22 @@ def split_by_bucket(given: Mapping[str, list[Record]], keep_repeats: bool = Fals
     splits: Splits = {"train": [], **{name: list(given.get(name, [])) for name in ("validation", "test")}}
     bucket_splits = {0: "test", 1: "test", 2: "validation"}
     for record in given["train"]:
-        name = bucket_splits.get(int(_digest(record_key(record))[:8], 16) % 10, "train")
+        name = bucket_splits.get(int(_digest(_record_key(record))[:8], 16) % 10, "train")
         splits["train" if name in given else name].append(record)
     if not keep_repeats:
-        seen = {record_key(record) for record in splits["train"]}
+        seen = {_record_key(record) for record in splits["train"]}
         for name in ("validation", "test"):
-            splits[name] = [record for record in splits[name] if record_key(record) not in seen]
+            splits[name] = [record for record in splits[name] if _record_key(record) not in seen]
     return splits
 
 
-def record_key(record: Record) -> str:
-    return text_key(
-        " ".join(record["tokens"]) if "tokens" in record else record.get("text", record.get("source"))
-    )
+def code_mixed_text(record: Record) -> str:
+    """A row's text, its tokens joined, or the target of a pair."""
+    return " ".join(record["tokens"]) if "tokens" in record else record.get("target") or record["text"]
+
+
+def _record_key(record: Record) -> str:
+    return text_key(record["source"] if "source" in record else code_mixed_text(record))
 
 
 def _digest(text: str) -> str:

@@ -1,0 +1,46 @@
+"""What declares a named set, and how its splits are made from that."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pickle import UnpicklingError
+from xml.etree.ElementTree import ParseError
+
+from paradox_hit.corpora.named.downloads import fetch
+from paradox_hit.corpora.splits import Record, Splits, split_by_bucket
+from paradox_hit.errors import InputError
+
+
+@dataclass(frozen=True)
+class Part:
+    """A public file, its reader and the split it belongs to. The reader also gets the `companions`."""
+
+    split: str
+    file: str
+    reader: Callable[..., Iterator[Record]]
+    companions: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class NamedSet:
+    """A public data set. Model cards quote its `credit` and `terms`; `languages` are ISO 639 codes."""
+
+    task: str
+    languages: tuple[str, ...]
+    credit: str
+    terms: str
+    parts: Sequence[Part] = field(default=(), repr=False)
+    keep_repeats: bool = field(default=False, repr=False)
+
+
+def read_named(named: NamedSet) -> Splits:
+    given: Splits = {}
+    for part in named.parts:
+        paths = [fetch(name) for name in (part.file, *part.companions)]
+        try:
+            given.setdefault(part.split, []).extend(part.reader(*paths))
+        except InputError:
+            raise
+        # Files under PARADOX_HIT_DATA have passed no checksum.
+        except (LookupError, ValueError, EOFError, ParseError, UnpicklingError) as error:
+            raise InputError(f"{paths[0]}: not the published file ({error}). Download it again.") from error
+    return split_by_bucket(given, named.keep_repeats)

@@ -1,0 +1,114 @@
+"""Training, validation and test rows for each of HIT's tasks."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+
+from datasets import DatasetDict
+
+from paradox_hit.corpora.authors import load_author_corpus
+from paradox_hit.corpora.columns import Columns, MissingColumnError
+from paradox_hit.corpora.named.lookup import find_named, suggesting_names
+from paradox_hit.corpora.named.sets import NamedSet, read_named
+from paradox_hit.corpora.splits import Record, Splits, code_mixed_text, split_by_bucket
+from paradox_hit.corpora.tables import read_splits, to_dataset
+from paradox_hit.corpora.values import Row
+from paradox_hit.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_TASK_COLUMNS = {
+    "text-classification": ["text", "label"],
+    "token-classification": ["tokens", "tags"],
+    "seq2seq": ["source", "target"],
+    "fill-mask": ["text"],
+}
+
+
+def load_task_data(
+    source: str | Path,
+    task: str,
+    *,
+    columns: Mapping[str, str] | None = None,
+    validation: str | Path | None = None,
+    test: str | Path | None = None,
+) -> DatasetDict:
+    """Load train, validation and test. Held-out splits that are not given are taken from train by hash."""
+    if task not in _TASK_COLUMNS:
+        raise InputError(f"{task!r} is not a task. The tasks are: {', '.join(_TASK_COLUMNS)}.")
+    named_task = None if task == "fill-mask" else task
+    held_out = {name: file for name, file in {"validation": validation, "test": test}.items() if file}
+    if named := find_named(source, columns, named_task):
+        if held_out:
+            raise InputError(f"{source} is a named set with its own splits. Leave out validation and test.")
+        splits = _named_texts(str(source), named) if task == "fill-mask" else read_named(named)
+    else:
+        with suggesting_names(named_task):
+            given = _read(source, task, columns or {})
+        for name, file in held_out.items():
+            given[name] = [row for split in _read(file, task, columns or {}).values() for row in split]
+        splits = _split(given, source)
+    names = list(splits["train"][0])
+    return DatasetDict({name: to_dataset(records, names) for name, records in splits.items()})
+
+
+def _named_texts(name: str, named: NamedSet) -> Splits:
+    if named.parts:
+        splits = read_named(named)
+    else:
+        splits = {split: rows.to_list() for split, rows in load_author_corpus(name).items()}
+        splits["train"] += splits.pop("occasional")
+    return split_by_bucket(
+        {split: [{"text": code_mixed_text(row)} for row in splits[split]] for split in splits}
+    )
+
+
+def _read(source: str | Path, task: str, renamed: Mapping[str, str]) -> Splits:
+    if task == "fill-mask":
+        splits = _read_any_text(source, renamed)
+        return {
+            name: [{"text": code_mixed_text(row.values)} for row in rows] for name, rows in splits.items()
+        }
+    splits = read_splits(source, Columns(_TASK_COLUMNS[task], renamed=renamed))
+    return {name: [_checked(row) for row in rows] for name, rows in splits.items()}
+
+
+def _read_any_text(source: str | Path, renamed: Mapping[str, str]) -> dict[str, list[Row]]:
+    failures = []
+    for column in ["text"] if renamed else ["text", "target", "tokens"]:
+        try:
+            return read_splits(source, Columns([column], renamed=renamed))
+        except MissingColumnError as error:
+            failures.append(error)
+    raise failures[0]
+
+
+def _checked(row: Row) -> Record:
+    if "tags" in row.values:
+        tokens, tags = row.values["tokens"], row.values["tags"]
+        if len(tokens) != len(tags):
+            raise InputError(
+                f"{row.place}: {len(tokens)} tokens but {len(tags)} tags. Give each token one tag."
+            )
+        if not all(tokens) or not all(tags):
+            raise InputError(
+                f"{row.place}: this sentence has an empty token or tag. Fill it in or remove it."
+            )
+    return row.values
+
+
+def _split(given: Splits, source: str | Path) -> Splits:
+    if "train" not in given:
+        raise InputError(f"{source}: it has only {' and '.join(given)} rows. Add a train split.")
+    splits = split_by_bucket(given)
+    if not splits["train"]:
+        raise InputError(
+            f"{source}: its {len(given['train'])} rows all fell to validation and test. Add more rows, or "
+            "give validation and test files."
+        )
+    for name in ("validation", "test"):
+        if name in given and not splits[name]:
+            raise InputError(f"{source}: every {name} text also stands in train. Hold out texts that differ.")
+        if name in given and (dropped := len(given[name]) - len(splits[name])):
+            logger.warning("%s: dropped %d %s rows whose text also stands in train.", source, dropped, name)
+    return splits
