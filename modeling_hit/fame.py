@@ -1,0 +1,118 @@
+"""FAME: a learned mix of dot-product attention and outer-product attention (HIT, Eq. 4.1)."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear, scaled_dot_product_attention
+from transformers.cache_utils import Cache, EncoderDecoderCache
+
+from modeling_hit.configuration_fame import FameConfig
+from modeling_hit.layout import Layout, Sight
+from modeling_hit.outer_attention import outer_attention
+from modeling_hit.positions import Rotation, rotate
+
+
+class Fame(nn.Module):
+    """Each branch has its own queries, keys and values. Inputs and outputs are packed: [tokens, width].
+
+    A cache holds the two branches side by side as twice the heads, so stock caches and beams work.
+    """
+
+    def __init__(self, config: FameConfig, width: int, heads: int, index: int) -> None:
+        super().__init__()
+        self.heads, self.head_size, self.index = heads, width // heads, index
+        self.branches = 2 if config.use_outer_attention else 1
+        self.dropout = config.attention_dropout
+        self.form, self.activation = config.outer_form, config.outer_activation
+        self.outer_scale = self.head_size**-0.5 if config.scale_outer else 1.0
+        self.out_proj = nn.Linear(width, width)
+        if config.use_outer_attention:
+            self.branch_logits = nn.Parameter(torch.zeros(2))
+            if self.form == "outer":
+                self.outer_proj = nn.Linear(self.head_size**2, self.head_size, bias=False)
+
+    def _split(self, projected: Tensor, layout: Layout) -> Sequence[Tensor]:
+        """One [batch, length, heads, head_size] for each width of features."""
+        parts = projected.shape[-1] // (self.heads * self.head_size)
+        return (
+            layout.pad(projected)
+            .view(layout.batch, layout.length, parts, self.heads, self.head_size)
+            .unbind(2)
+        )
+
+    def _remember(self, cache: Cache, keys: Sequence[Tensor], values: Sequence[Tensor]) -> Sequence[Tensor]:
+        return cache.update(torch.cat(list(keys), 1), torch.cat(list(values), 1), self.index)
+
+    def _attend(
+        self, queries: Sequence[Tensor], keys: Sequence[Tensor], values: Sequence[Tensor], sight: Sight
+    ) -> Tensor:
+        """Each sequence has one [batch, heads, length, head_size] for each branch."""
+        mask, is_causal = sight.dot_product_mask
+        dropout = self.dropout if self.training else 0.0
+        mixed = scaled_dot_product_attention(queries[0], keys[0], values[0], mask, dropout, is_causal)
+        mixed = mixed.transpose(1, 2)
+        if self.branches == 2:
+            outer = outer_attention(
+                queries[1],
+                keys[1],
+                values[1],
+                sight.keys.mask,
+                sight.queries.mask,
+                causal=sight.causal,
+                form=self.form,
+                activation=self.activation,
+                scale=self.outer_scale,
+            ).transpose(1, 2)
+            if self.form == "outer":
+                outer = self.outer_proj(outer)
+            outer_share = self.branch_logits.softmax(0)[1]
+            mixed = torch.lerp(mixed, outer.to(mixed.dtype), outer_share.to(mixed.dtype))
+        return linear(sight.queries.pack(mixed.flatten(2)), self.out_proj.weight, self.out_proj.bias)
+
+
+class FameSelfAttention(Fame):
+    def __init__(self, config: FameConfig, width: int, heads: int, index: int = 0) -> None:
+        super().__init__(config, width, heads, index)
+        self.qkv_proj = nn.Linear(width, 3 * self.branches * width)
+
+    def forward(
+        self, hidden: Tensor, sight: Sight, rotation: Rotation | None = None, cache: Cache | None = None
+    ) -> Tensor:
+        count = self.branches
+        parts = list(self._split(self.qkv_proj(hidden), sight.queries))
+        if rotation is not None:  # a product of single channels has no angle, so only the first branch turns
+            parts[0], parts[count] = rotate(parts[0], rotation), rotate(parts[count], rotation)
+        parts = [part.transpose(1, 2) for part in parts]
+        keys: Sequence[Tensor] = parts[count : 2 * count]
+        values: Sequence[Tensor] = parts[2 * count :]
+        if cache is not None:
+            keys, values = (joined.chunk(count, 1) for joined in self._remember(cache, keys, values))
+        return self._attend(parts[:count], keys, values, sight)
+
+
+class FameCrossAttention(Fame):
+    def __init__(self, config: FameConfig, width: int, heads: int, index: int = 0) -> None:
+        super().__init__(config, width, heads, index)
+        self.q_proj = nn.Linear(width, self.branches * width)
+        self.kv_proj = nn.Linear(width, 2 * self.branches * width)
+
+    def forward(
+        self, hidden: Tensor, memory: Tensor, sight: Sight, cache: EncoderDecoderCache | None = None
+    ) -> Tensor:
+        """`memory` is the encoder's output, padded. With a cache it is projected only once."""
+        count = self.branches
+        queries = [part.transpose(1, 2) for part in self._split(self.q_proj(hidden), sight.queries)]
+        keys: Sequence[Tensor]
+        values: Sequence[Tensor]
+        if cache is not None and cache.is_updated.get(self.index):
+            known = cache.cross_attention_cache.layers[self.index]
+            keys, values = known.keys.chunk(count, 1), known.values.chunk(count, 1)
+        else:
+            projected = self.kv_proj(sight.keys.pack(memory))
+            parts = [part.transpose(1, 2) for part in self._split(projected, sight.keys)]
+            keys, values = parts[:count], parts[count:]
+            if cache is not None:
+                self._remember(cache.cross_attention_cache, keys, values)
+                cache.is_updated[self.index] = True
+        return self._attend(queries, keys, values, sight)

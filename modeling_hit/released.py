@@ -1,0 +1,10 @@
+"""Find the checkpoints that ship with the package."""
+
+from importlib.resources import files
+from pathlib import Path
+
+
+def released_checkpoint(name: str) -> str:
+    """The folder of the released checkpoint called `name`. Any other path or Hub id comes back unchanged."""
+    folder = Path(str(files("paradox_hit_models")), name)
+    return str(folder) if not Path(name).exists() and (folder / "config.json").is_file() else name

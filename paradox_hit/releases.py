@@ -1,0 +1,45 @@
+"""Put a trained checkpoint into model_cards/: `python -m paradox_hit.releases CHECKPOINT model_cards/NAME`.
+
+A released folder holds no copy of the source. One small file hands transformers the installed classes.
+"""
+
+import argparse
+import json
+import re
+import shutil
+from pathlib import Path
+
+from paradox_hit.errors import InputError, exit_on_bad_input
+
+_CLASS_REFERENCE = re.compile(r'"(\w+)\.((?:Hit|Paradox)\w+)"')
+
+
+def release(checkpoint: Path, folder: Path) -> None:
+    if not (checkpoint / "config.json").is_file():
+        raise InputError(f"{checkpoint} has no config.json. Give the folder of a finished model.")
+    package = "modeling_" + json.loads((checkpoint / "config.json").read_text(encoding="utf-8"))["model_type"]
+    folder.mkdir(parents=True, exist_ok=True)
+    classes = set()
+    for file in checkpoint.iterdir():
+        if file.name in ("config.json", "tokenizer_config.json"):
+            settings = file.read_text(encoding="utf-8")
+            classes |= {name for _, name in _CLASS_REFERENCE.findall(settings)}
+            (folder / file.name).write_text(
+                _CLASS_REFERENCE.sub(r'"installed.\2"', settings), encoding="utf-8"
+            )
+        elif file.is_file() and file.suffix != ".py":
+            shutil.copyfile(file, folder / file.name)
+    names = "".join(f"    {name},\n" for name in sorted(classes))
+    (folder / "installed.py").write_text(
+        '"""The classes of the installed package. `save_pretrained` writes a folder that needs no package."""\n\n'
+        f"from {package} import (  # noqa: F401\n{names})\n",
+        encoding="utf-8",
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("folder", type=Path)
+    with exit_on_bad_input():
+        release(**vars(parser.parse_args()))
