@@ -19,11 +19,15 @@ class BuildKernel(build_ext):
             super().build_extension(extension)
 
 
+def kernel_files(pattern: str) -> list[str]:
+    return sorted(path.as_posix() for path in Path("modeling_hit/kernels").glob(pattern))
+
+
 kernel = Extension(
     "modeling_hit.kernels._outer_cpu",
-    sources=["modeling_hit/kernels/outer_cpu.c"],
-    depends=[path.as_posix() for path in Path("modeling_hit/kernels").glob("*.h")],
-    extra_compile_args=["-O3", "-ffp-contract=fast", "-fno-wrapv", "-fopenmp"],
+    sources=kernel_files("*.c"),
+    depends=kernel_files("*.h"),
+    extra_compile_args=["-O3", "-g0", "-ffp-contract=fast", "-fno-wrapv", "-fopenmp"],
     extra_link_args=["-fopenmp"],
     py_limited_api=True,
     optional=True,

@@ -1,0 +1,22 @@
+"""What the kernels share: the settings of a call, and the layout of its results."""
+
+from typing import NamedTuple
+
+from torch import Tensor
+
+
+class Settings(NamedTuple):
+    causal: bool
+    outer: bool
+    softmax: bool
+    scale: float
+    backend: str
+
+
+def empty_by_token(like: Tensor, outer: bool = False) -> Tensor:
+    """Allocate [B, H, N, d], or [B, H, N, d·d], stored as [B, N, H, ·] so that joining heads is free."""
+    batch, heads, length, channels = like.shape
+    width = channels * channels if outer else channels
+    return like.new_empty_strided(
+        (batch, heads, length, width), (length * heads * width, width, heads * width, 1)
+    )

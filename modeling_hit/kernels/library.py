@@ -1,0 +1,117 @@
+"""The kernels as torch operators, which autograd, autocast and torch.compile understand."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from modeling_hit.kernels.backends import DTYPES, launcher, serves
+from modeling_hit.kernels.layout import Settings, empty_by_token
+from modeling_hit.outer_checks import check_tensors
+
+FORWARD, BACKWARD = "paradox_hit::outer_attention", "paradox_hit::outer_attention_backward"
+ARGUMENTS = (
+    "Tensor query, Tensor key, Tensor value, Tensor? key_mask, Tensor? query_mask, "
+    "bool causal, bool outer, bool softmax, float scale, str backend"
+)
+torch.library.define(FORWARD, f"({ARGUMENTS}) -> Tensor")
+torch.library.define(BACKWARD, f"(Tensor grad_out, {ARGUMENTS}) -> Tensor[]")
+
+
+def fused_outer_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    key_mask: Tensor | None,
+    query_mask: Tensor | None,
+    *settings: Any,
+) -> Tensor:
+    """Attend with checked arguments. A decoding step skips the dispatcher, which costs more than its sums."""
+    if _is_observed(query, key, value) or not (query.numel() and key.numel()):
+        return torch.ops.paradox_hit.outer_attention.default(
+            query, key, value, key_mask, query_mask, *settings
+        )
+    return launcher(settings[-1]).forward(query, key, value, key_mask, query_mask, Settings(*settings))
+
+
+def _is_observed(query: Tensor, key: Tensor, value: Tensor) -> bool:
+    """Whether autograd, a tracer or a tensor subclass has to see the call."""
+    return (
+        torch.compiler.is_compiling()
+        or (torch.is_grad_enabled() and (query.requires_grad or key.requires_grad or value.requires_grad))
+        or not (type(query) is type(key) is type(value) is Tensor)
+        or torch._C._len_torch_dispatch_stack() > 0
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._is_tracing()
+    )
+
+
+def _check(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    key_mask: Tensor | None,
+    query_mask: Tensor | None,
+    backend: str,
+) -> None:
+    check_tensors(query, key, value, key_mask, query_mask)
+    if query.dtype not in DTYPES:
+        raise TypeError(f"the kernels take one of {DTYPES}, got {query.dtype}")
+    if not serves(backend, query.device.type):
+        raise ValueError(f"there is no kernel {backend!r} for tensors on {query.device}")
+
+
+@torch.library.impl(FORWARD, ("cpu", "cuda"))
+def _forward(
+    query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None, query_mask: Tensor | None, *rest: Any
+) -> Tensor:
+    settings = Settings(*rest)
+    _check(query, key, value, key_mask, query_mask, settings.backend)
+    if not (query.numel() and key.numel()):
+        return empty_by_token(query, settings.outer).zero_()
+    return launcher(settings.backend).forward(query, key, value, key_mask, query_mask, settings)
+
+
+@torch.library.impl(BACKWARD, ("cpu", "cuda"))
+def _backward(grad_out: Tensor, query: Tensor, key: Tensor, value: Tensor, *rest: Any) -> list[Tensor]:
+    masks, settings = rest[:2], Settings(*rest[2:])
+    _check(query, key, value, rest[0], rest[1], settings.backend)
+    shape = [*query.shape[:3], query.shape[3] ** (2 if settings.outer else 1)]
+    if (list(grad_out.shape), grad_out.dtype, grad_out.device) != (shape, query.dtype, query.device):
+        raise ValueError(
+            f"grad_out must be {shape}, {query.dtype}, on {query.device}, "
+            f"got {list(grad_out.shape)}, {grad_out.dtype}, on {grad_out.device}"
+        )
+    if not (query.numel() and key.numel()):
+        return [empty_by_token(tensor).zero_() for tensor in (query, key, value)]
+    return launcher(settings.backend).backward(grad_out, query, key, value, *masks, settings)
+
+
+@torch.library.register_fake(FORWARD)
+def _fake_forward(query: Tensor, *rest: Any) -> Tensor:
+    return empty_by_token(query, Settings(*rest[4:]).outer)
+
+
+@torch.library.register_fake(BACKWARD)
+def _fake_backward(grad_out: Tensor, *inputs: Any) -> list[Tensor]:
+    return [empty_by_token(tensor) for tensor in inputs[:3]]
+
+
+def _save_inputs(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+    ctx.save_for_backward(*inputs[:5])
+    ctx.settings = inputs[5:]
+
+
+def _differentiate(ctx: Any, grad_out: Tensor) -> tuple[Tensor | None, ...]:
+    grads = torch.ops.paradox_hit.outer_attention_backward.default(
+        grad_out, *ctx.saved_tensors, *ctx.settings
+    )
+    return *grads, None, None, *[None] * len(ctx.settings)
+
+
+def _refuse_second_derivative(ctx: Any, grads: list[Tensor]) -> None:
+    raise RuntimeError("outer_attention has no second derivative; naive_outer_attention has one")
+
+
+torch.library.register_autograd(FORWARD, _differentiate, setup_context=_save_inputs)
+torch.library.register_autograd(BACKWARD, _refuse_second_derivative)
