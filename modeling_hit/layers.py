@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from torch import Tensor, nn
-from torch.nn.functional import dropout
 from transformers.activations import ACT2FN
 from transformers.cache_utils import DynamicCache, EncoderDecoderCache
 
 from modeling_hit.configuration_fame import FameConfig
+from modeling_hit.dropout import dropout
 from modeling_hit.fame import FameCrossAttention, FameSelfAttention
 from modeling_hit.layout import Layout, Sight
 from modeling_hit.positions import Rotation, rotation, sinusoids
@@ -58,7 +58,7 @@ class FameLayer(nn.Module):
 
     def _add(self, sublayer: Callable[..., Tensor], norm: nn.Module, hidden: Tensor, *context: Any) -> Tensor:
         update = sublayer(norm(hidden) if self.pre_norm else hidden, *context)
-        hidden = hidden + (dropout(update, self.dropout) if self.training else update)
+        hidden = hidden + dropout(update, self.dropout, self.training)
         return hidden if self.pre_norm else norm(hidden)
 
     def forward(
