@@ -1,21 +1,25 @@
 """Flags that several commands share."""
 
 import argparse
+from collections.abc import Iterable
 from typing import Any
 
-
-def _renaming(text: str) -> tuple[str, str]:
-    name, equals, column = text.partition("=")
-    if not (name and equals and column):
-        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=COLUMN, as in text=Tweet")
-    return name, column
+from paradox_hit.errors import InputError
 
 
-class _StoreDict(argparse.Action):
-    def __call__(
-        self, parser: object, namespace: argparse.Namespace, values: Any, flag: object = None
-    ) -> None:
-        setattr(namespace, self.dest, dict(values))
+def parse_columns(settings: Iterable[str]) -> dict[str, str]:
+    columns = {}
+    for setting in settings:
+        name, _, column = setting.partition("=")
+        if not (name and column):
+            raise InputError(f"--columns takes NAME=COLUMN, as in text=Tweet, not {setting!r}.")
+        columns[name] = column
+    return columns
+
+
+class _StoreColumns(argparse.Action):
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, flag: Any = None) -> None:
+        setattr(namespace, self.dest, parse_columns(values))
 
 
 def add_columns_argument(parser: argparse.ArgumentParser) -> None:
@@ -23,8 +27,7 @@ def add_columns_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--columns",
         nargs="+",
-        type=_renaming,
-        action=_StoreDict,
+        action=_StoreColumns,
         metavar="NAME=COLUMN",
         help="the file's own names for its columns, as in text=Tweet author=User",
     )

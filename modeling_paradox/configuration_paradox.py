@@ -1,0 +1,109 @@
+"""PARADOX's settings and presets."""
+
+from typing import Any
+
+from modeling_hit.configuration_fame import FameConfig
+
+UNKNOWN_PERSONA = 0
+
+
+def _sizes(width: int, encoder: int, decoder: int, heads: int, inner: int) -> dict[str, Any]:
+    return {
+        "d_model": width,
+        "encoder_layers": encoder,
+        "decoder_layers": decoder,
+        "encoder_attention_heads": heads,
+        "decoder_attention_heads": heads,
+        "encoder_ffn_dim": inner,
+        "decoder_ffn_dim": inner,
+    }
+
+
+_BEYOND_THE_PAPER = {
+    "pre_norm": True,
+    "gated_ffn": True,
+    "activation_function": "silu",
+    "position_encoding": "rotary",
+    "cross_attention_layers": 1,
+    "contextual_persona": "linear",
+    "persona_in_decoder": True,
+    "copy_from_history": True,
+}
+
+
+class ParadoxConfig(FameConfig):
+    """The defaults are the paper's architecture at a small size. `FameConfig` lists the shared fields.
+
+    Args:
+        persona2id: The id of each author's name. Id 0 is the unknown persona.
+        num_personas: The number of ids, 0 included. By default, as many as `persona2id` needs.
+        use_speaker_id: Add the persona's embedding to the encoder's input (Eq. 1).
+        contextual_persona: What is added to the encoder's output (Eq. 2-4): "randomized", "linear" or "none".
+        kl_weight: λ of Eq. 9, against the cross-entropy summed over a text.
+        use_alignment: Re-align the output distribution (Eq. 5, 6).
+        alignment_rank: The width of the alignment's queries and keys. By default, the root of `d_model`.
+        alignment_gradient_share: The share of the alignment's rows, drawn anew at each step, that its gradient
+            is estimated from. The forward pass is always exact.
+        persona_in_decoder: Add the persona's embedding to the decoder's input too.
+        copy_from_history: Let the decoder point at tokens of the history.
+        steered_language: The language whose share `mixing` asks for. None means that the model has no steering.
+        history_size: The number of earlier texts that the encoder read in training.
+        cleaning: The cleaning steps that the training texts went through.
+    """
+
+    model_type = "paradox"
+    # `generate` makes a cache with this many layers.
+    attribute_map = {**FameConfig.attribute_map, "num_hidden_layers": "decoder_layers"}
+    choices = {**FameConfig.choices, "contextual_persona": ("randomized", "linear", "none")}
+    presets = {
+        "tiny": {**_BEYOND_THE_PAPER, **_sizes(64, 1, 2, 2, 128), "vocab_size": 600},
+        "mini": {**_BEYOND_THE_PAPER, **_sizes(96, 1, 2, 3, 256), "vocab_size": 1500},
+        "small": {**_BEYOND_THE_PAPER, **_sizes(192, 1, 3, 6, 448), "vocab_size": 2000},
+        "base": {**_BEYOND_THE_PAPER, **_sizes(384, 2, 6, 6, 1024), "vocab_size": 8000},
+        "paper": {**_sizes(768, 6, 6, 8, 2048), "max_position_embeddings": 40},
+    }
+
+    max_position_embeddings: int = 128
+    persona2id: dict[str, int] = None  # type: ignore[assignment]
+    num_personas: int = 1
+    use_speaker_id: bool = True
+    contextual_persona: str = "randomized"
+    kl_weight: float = 0.5
+    use_alignment: bool = True
+    alignment_rank: int | None = None
+    alignment_gradient_share: float = 1.0
+    persona_in_decoder: bool = False
+    copy_from_history: bool = False
+    steered_language: str | None = None
+    history_size: int = 1
+    cleaning: list[str] | None = None
+    is_encoder_decoder: bool = True
+    bos_token_id: int | None = 1
+    decoder_start_token_id: int = 1
+    eos_token_id: int = 2
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        self.persona2id = self.persona2id or {}
+        self.num_personas = max(self.num_personas, max(self.persona2id.values(), default=0) + 1)
+        super().__post_init__(**kwargs)
+
+    def check(self) -> None:
+        super().check()
+        if not 0 < self.alignment_gradient_share <= 1:
+            raise ValueError(
+                f"alignment_gradient_share is {self.alignment_gradient_share}, but must be above 0 and at most 1."
+            )
+        if self.alignment_rank is not None and self.alignment_rank < 1:
+            raise ValueError(f"alignment_rank is {self.alignment_rank}, but must be 1 or more.")
+
+    def persona_id(self, name: str | None) -> int:
+        """The id of an author's name. None, or "unknown" where no author is called so, is the unknown persona."""
+        if name is not None and name in self.persona2id:
+            return self.persona2id[name]
+        if name in (None, "unknown"):
+            return UNKNOWN_PERSONA
+        some = ", ".join(map(repr, list(self.persona2id)[:5]))
+        raise ValueError(
+            f"This model has no persona {name!r}. Its {len(self.persona2id)} names are in config.persona2id"
+            f"{f' ({some}, …)' if some else ''}. Ask for 'unknown' to write as nobody in particular."
+        )

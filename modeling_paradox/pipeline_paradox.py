@@ -1,0 +1,4 @@
+PIPELINE_TASK = "persona-generation"
+
+
+class ParadoxPipeline: ...

@@ -1,0 +1,82 @@
+"""The model card of a trained PARADOX."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import ModelCardData
+
+from paradox_hit.corpora import NAMED_SETS
+from paradox_hit.tasks.generation.arguments import ParadoxArguments, parse_arguments
+from paradox_hit.training import TrainingArguments, TrainingResult
+
+_CARD = """---
+{metadata}
+---
+
+# PARADOX
+
+Writes code-mixed text the way a given author would. It has {parameters:,} parameters and {personas:,} personas.
+
+```python
+from transformers import pipeline
+
+write = pipeline("persona-generation", "<this folder>", trust_remote_code=True)
+write(persona={persona!r}, do_sample=True)
+```
+
+## Data
+
+{data}
+
+## Training
+
+```
+accelerate launch examples/train_paradox.py {flags}
+```
+
+The weights are those of update {result.best_step:,} of {result.steps:,}. On the validation split they score
+{result.validation[bits_per_character]:.3f} bits per character, and a perplexity of {result.validation[perplexity]:.1f}.
+
+## Limits
+
+It can repeat its training texts, offensive ones too. Do not use it to pass for a real person.
+"""
+
+
+def write_card(model: Any, args: ParadoxArguments, training: TrainingArguments, result: TrainingResult) -> str:
+    named = NAMED_SETS.get(args.data or "")
+    languages = list(named.languages) if named else None
+    metadata = ModelCardData(library_name="transformers", language=languages, tags=["code-mixing", "paradox"])
+    sources = [args.data, *args.pretraining_data]
+    return _CARD.format(
+        metadata=metadata.to_yaml(),
+        parameters=model.num_parameters(),
+        personas=len(model.config.persona2id),
+        persona=next(iter(model.config.persona2id), None),
+        data="\n".join(f"- {_describe(source)}" for source in sources),
+        flags=shlex.join(_flags(args, training)),
+        result=result,
+    )
+
+
+def _describe(source: str | None) -> str:
+    if source is None:
+        return "A small model-written sample corpus."
+    if named := NAMED_SETS.get(source):
+        return f"`{source}`: {named.credit}. Terms: {named.terms}."
+    return f"The file `{Path(source).name}`."
+
+
+def _flags(args: ParadoxArguments, training: TrainingArguments) -> Iterator[str]:
+    """What differs from the defaults. Paths keep only their last part: the rest is the trainer's own business."""
+    basics = [*(["--data", Path(args.data).name] if args.data else []), "--preset", str(args.preset)]
+    yield from basics
+    for given, default in zip((args, training), parse_arguments(basics), strict=True):
+        for name, value in asdict(given).items():
+            if value != getattr(default, name) and name not in ("data", "output_dir", "overwrite_output_dir"):
+                yield f"--{name}"
+                for part in map(str, value if isinstance(value, list) else [value]):
+                    yield Path(part).name if name in ("pretraining_data", "tagger") else part
