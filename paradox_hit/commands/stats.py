@@ -1,0 +1,28 @@
+"""Describe how a corpus and each of its authors mix languages."""
+
+import argparse
+from pathlib import Path
+
+from paradox_hit.commands.options import add_columns_argument
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", help="a file, a folder, a dataset on the Hub, or a named set")
+    add_columns_argument(parser)
+    parser.add_argument("--clean", action="store_true", help="first clean the texts as training does")
+    parser.add_argument("--tagger", help="a token classifier's folder or Hub id (default: Hindi and English)")
+    parser.add_argument(
+        "--languages", nargs="+", metavar="LABEL", help="the tagger's labels that are languages"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON, with every author")
+    parser.add_argument("--html", metavar="FILE", help="also write a page with plots and samples")
+
+
+def run(args: argparse.Namespace) -> None:
+    from evaluate_metrics import LanguageTagger
+    from paradox_hit.corpora import Cleaner, read_authored_texts
+    from paradox_hit.reports import corpus_report, emit
+
+    corpus = read_authored_texts(args.data, cleaner=Cleaner() if args.clean else None, columns=args.columns)
+    tagger = LanguageTagger(args.tagger, languages=args.languages)
+    emit(corpus_report(corpus, name=Path(args.data).name or args.data, tagger=tagger), args.json, args.html)

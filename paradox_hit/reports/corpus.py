@@ -1,0 +1,136 @@
+"""The report of `paradox-hit stats`: how a corpus and each of its authors mix languages."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+from datasets import Dataset
+
+from evaluate_metrics import LanguageTagger
+from evaluate_metrics.mixing import cmi, mixing_statistics
+from evaluate_metrics.scripts import script_shares
+from evaluate_metrics.signature import sign
+from evaluate_metrics.tagging import TaggedText
+from paradox_hit.errors import InputError
+from paradox_hit.reports.plots import draw_author_habits, draw_distributions
+from paradox_hit.reports.report import Report
+from paradox_hit.reports.sections import Cell, FrequentWords, Plot, Samples, Section, Table
+from paradox_hit.reports.texts import (
+    authors_and_texts,
+    counted,
+    frequent_words,
+    languages_by_frequency,
+    mixing_table,
+    sample_places,
+)
+
+_MEASURES = {
+    "mean_cmi": "Mean CMI",
+    "mixed_share": "Mixed texts",
+    "m_index": "M-index",
+    "switch_point_fraction": "Switch points",
+    "burstiness": "Burstiness",
+    "span_entropy": "Span entropy",
+}
+_MOST_LANGUAGE_COLUMNS = 4
+
+
+def corpus_report(corpus: Dataset, *, name: str, tagger: Any = None, seed: int = 0) -> Report:
+    """Describe the `text` column of `corpus` and, if it has an `author` column, each author.
+
+    `tagger` is a LanguageTagger or anything that one takes. `seed` chooses the samples on the page.
+    """
+    if len(corpus) == 0:
+        raise InputError(f"{name} has no text to describe.")
+    tagger = LanguageTagger.of(tagger)
+    authors, written = authors_and_texts(corpus)
+    texts = tagger.annotate(written)
+    languages = languages_by_frequency(texts, name)
+    describe = partial(_describe, language_count=len(tagger.languages or languages))
+    by_author = {author: describe(group) for author, group in _most_prolific_first(texts, authors)}
+    results = {
+        "name": name,
+        "authors": len(by_author),
+        **describe(texts),
+        "script_shares": script_shares(word for text in texts for word, _ in text.words()),
+        "frequent_words": frequent_words(texts),
+        "by_author": by_author,
+    }
+    written_by = f" by {counted(len(by_author), 'author')}" if by_author else ""
+    words = counted(results["words"], "word")
+    samples = [(authors[place], [texts[place]]) for place in sample_places(len(texts), seed)]
+    sections = [
+        *_corpus_tables(results),
+        *_plots(texts, authors, languages[0]),
+        FrequentWords({"": results["frequent_words"]}),
+        Samples(["Author", "Text"], samples),
+        *([_author_table(by_author, languages[:_MOST_LANGUAGE_COLUMNS])] if by_author else []),
+    ]
+    return Report(
+        title=f"How {name} mixes languages",
+        summary=f"{counted(len(texts), 'text')}{written_by}, with {words} in a language.",
+        signature=sign("stats", **tagger.settings),
+        languages=languages,
+        sections=sections,
+        results=results,
+    )
+
+
+def _most_prolific_first(
+    texts: Sequence[TaggedText], authors: Sequence[str]
+) -> list[tuple[str, list[TaggedText]]]:
+    groups = defaultdict(list)
+    for author, text in zip(authors, texts, strict=True):
+        if author:
+            groups[author].append(text)
+    return sorted(groups.items(), key=lambda item: (-len(item[1]), item[0]))
+
+
+def _describe(texts: Sequence[TaggedText], language_count: int) -> dict[str, Any]:
+    indices = [cmi(text.tags) for text in texts]
+    return {
+        "texts": len(texts),
+        "words": sum(len(text.tags) for text in texts),
+        "mean_cmi": fmean(indices),
+        "mixed_share": fmean(index > 0 for index in indices),
+        **mixing_statistics((text.tags for text in texts), language_count),
+    }
+
+
+def _corpus_tables(results: dict[str, Any]) -> list[Section]:
+    note = (
+        "CMI is the share of a text's words outside its main language. The M-index is 1 where the languages "
+        "are equally frequent. Switch points are the share of neighbouring words that differ in language."
+    )
+    measures = [["All texts", *(results[key] for key in _MEASURES)]]
+    tables: list[Section] = [Table("Mixing", note, ["", *_MEASURES.values()], measures)]
+    for title, key in {"Languages": "language_shares", "Scripts": "script_shares"}.items():
+        tables.append(Table(title, "", ["", *results[key]], [["Share of words", *results[key].values()]]))
+    return tables
+
+
+def _plots(texts: Sequence[TaggedText], authors: Sequence[str], language: str) -> list[Section]:
+    table = mixing_table([text.tags for text in texts], language)
+    groups = table.assign(author=authors).query("author != ''").groupby("author")
+    plots: list[Section] = [
+        Plot("CMI and length of the texts", "", partial(draw_distributions, {"real": table}))
+    ]
+    if len(groups) > 1:
+        draw = partial(draw_author_habits, groups.mean().assign(texts=groups.size()), language)
+        plots.append(Plot("How the authors differ", "Each point is an author.", draw))
+    return plots
+
+
+def _author_table(by_author: dict[str, dict], languages: Sequence[str]) -> Table:
+    header = ["Author", "Texts", "Words", *_MEASURES.values(), *languages]
+    rows: list[list[Cell]] = [
+        [
+            author,
+            *(described[key] for key in ("texts", "words", *_MEASURES)),
+            *(described["language_shares"].get(language, 0.0) for language in languages),
+        ]
+        for author, described in by_author.items()
+    ]
+    return Table("Authors", "Those with the most texts come first.", header, rows)

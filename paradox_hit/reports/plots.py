@@ -1,0 +1,89 @@
+"""Draw the reports' plots on a matplotlib figure."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Unlike the colours of the languages, so that the two are not confused.
+_REAL_COLOUR = "#b8c0cc"
+_SYSTEM_COLOURS = ["#5b3cc4", "#d1495b"]
+_MOST_BINS = 40
+
+
+def draw_distributions(texts: Mapping[str, pd.DataFrame], figure: "Figure") -> None:
+    """The CMI and the length of texts. The first table holds the real ones."""
+    left, right = figure.subplots(1, 2)
+    indices, lengths = ({name: table[column] for name, table in texts.items()} for column in ("cmi", "words"))
+    highest = max(0.5, *(values.max() for values in indices.values()))
+    # Edges between the multiples of 0.05, since many texts lie exactly on those.
+    _histograms(left, indices, np.arange(-0.025, highest + 0.05, 0.05))
+    left.set(xlabel="CMI", ylabel="share of texts")
+    longest = int(max(values.quantile(0.99, interpolation="higher") for values in lengths.values()))
+    step = longest // _MOST_BINS + 1
+    clipped = {name: values.clip(upper=longest) for name, values in lengths.items()}
+    _histograms(right, clipped, np.arange(0, longest + step + 1, step) - 0.5)
+    right.set(xlabel="words that have a language")
+    right.locator_params(axis="x", integer=True)
+    if len(texts) > 1:
+        right.legend()
+
+
+def _histograms(axes: "Axes", series: Mapping[str, pd.Series], edges: np.ndarray) -> None:
+    colours = [_REAL_COLOUR, *_SYSTEM_COLOURS]
+    for (name, values), colour in zip(series.items(), colours, strict=False):
+        heights = np.histogram(values, edges)[0] / len(values)
+        axes.stairs(heights, edges, label=name, color=colour, fill=colour == _REAL_COLOUR, linewidth=1.6)
+
+
+def draw_real_against_generated(authors: Mapping[str, pd.DataFrame], language: str, figure: "Figure") -> None:
+    """A point for each author, in a panel for each condition and measure."""
+    measures = {"cmi": "CMI", "share": f"{language} share"}
+    panels = iter(figure.subplots(1, len(authors) * len(measures)))
+    for (condition, table), colour in zip(authors.items(), cycle(_SYSTEM_COLOURS)):
+        for measure, label in measures.items():
+            axes, real, generated = next(panels), table[f"real_{measure}"], table[measure]
+            top = max(0.5, real.max(), generated.max())
+            axes.plot([0, top], [0, top], color=_REAL_COLOUR, linewidth=1)
+            _points(axes, real, generated, colour)
+            axes.set(title=f"{label}, {condition}", xlabel="real", ylabel="generated", aspect="equal")
+
+
+def draw_author_habits(authors: pd.DataFrame, language: str, figure: "Figure") -> None:
+    left, right = figure.subplots(1, 2)
+    _points(left, authors["share"], authors["cmi"], _SYSTEM_COLOURS[0])
+    left.set(xlabel=f"mean {language} share", ylabel="mean CMI")
+    _points(right, authors["texts"], authors["cmi"], _SYSTEM_COLOURS[0])
+    right.set(
+        xlabel="texts", ylabel="mean CMI", xscale="log", xlim=(0.8, max(12, 1.2 * authors["texts"].max()))
+    )
+    # The default labels of a logarithmic axis are mathematical text, which the page switches off.
+    right.xaxis.set_major_formatter("{x:,.0f}")
+    right.xaxis.set_minor_formatter("")
+
+
+def _points(axes: "Axes", x: pd.Series, y: pd.Series, colour: str) -> None:
+    is_crowded = len(x) > 200
+    size, opacity = (7, 0.3) if is_crowded else (22, 0.7)
+    axes.scatter(x, y, s=size, alpha=opacity, color=colour, linewidths=0, rasterized=is_crowded)
+
+
+def draw_correlations(matrices: Mapping[str, pd.DataFrame], labels: Sequence[str], figure: "Figure") -> None:
+    panels = figure.subplots(1, len(matrices), squeeze=False)[0]
+    for axes, (condition, matrix) in zip(panels, matrices.items(), strict=True):
+        values = matrix.to_numpy()
+        axes.imshow(values, cmap="PuOr", vmin=-1.4, vmax=1.4, aspect=0.55, interpolation="none")
+        for (row, column), value in np.ndenumerate(values):
+            text, colour = "n/a" if np.isnan(value) else f"{value:z.2f}", "w" if abs(value) > 0.7 else "k"
+            axes.text(column, row, text, ha="center", va="center", color=colour)
+        axes.set_xticks(range(len(labels)), [label.replace(" ", "\n") for label in labels])
+        axes.set_yticks(range(len(labels)), labels)
+        axes.set_title(condition)
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)

@@ -1,0 +1,71 @@
+"""The parts that a report is made of."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from evaluate_metrics.tagging import TaggedText
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float | None
+    interval: Sequence[float] | None = None
+    signed: bool = False
+
+
+Cell = str | int | float | Estimate | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """The one section that is printed too. The first column names the rows."""
+
+    kind = "table"
+    title: str
+    note: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    emphasized_rows: int = 0
+
+
+@dataclass(frozen=True)
+class Plot:
+    kind = "plot"
+    title: str
+    note: str
+    draw: Callable[["Figure"], None]
+
+
+@dataclass(frozen=True)
+class FrequentWords:
+    kind = "words"
+    title = "Most frequent words"
+    note = ""
+    sources: dict[str, dict[str, list[dict]]]  # source -> language -> words with their counts
+
+
+@dataclass(frozen=True)
+class Samples:
+    kind = "samples"
+    title = "Samples"
+    note = "Chosen at random. A word without a colour has no language."
+    header: Sequence[str]
+    rows: Sequence[tuple[str, Sequence[TaggedText]]]  # an author, and a text for each column
+
+
+Section = Table | Plot | FrequentWords | Samples
+
+
+def format_cell(cell: Cell) -> tuple[str, str]:
+    """A cell's value and its interval, if it has one."""
+    if isinstance(cell, Estimate) and cell.value is not None:
+        style = "+z.3f" if cell.signed else "z.3f"
+        bounds = ", ".join(format(bound, style) for bound in cell.interval or ())
+        return format(cell.value, style), bounds and f"[{bounds}]"
+    if isinstance(cell, float | int):
+        return format(cell, "z,.3f" if isinstance(cell, float) else ","), ""
+    return cell if isinstance(cell, str) else "n/a", ""
