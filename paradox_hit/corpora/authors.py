@@ -14,7 +14,7 @@ from paradox_hit.corpora.columns import Columns
 from paradox_hit.corpora.named import bangor_miami, persona_twitter
 from paradox_hit.corpora.named.lookup import find_named, suggesting_names
 from paradox_hit.corpora.named.sets import read_named
-from paradox_hit.corpora.splits import Record, code_mixed_text, split_by_author
+from paradox_hit.corpora.splits import Record, code_mixed_text, split_by_author, text_key
 from paradox_hit.corpora.tables import read_rows, to_dataset
 from paradox_hit.corpora.times import in_time_order
 from paradox_hit.errors import InputError
@@ -66,12 +66,13 @@ def _cleaned(
     dropped: Counter[str] = Counter()
     for record in records:
         author, text = record.get("author", ""), cleaner(record["text"])
+        key = (author, text_key(text))
         if not any(map(str.isalpha, text)):
             dropped["had no letter left after cleaning"] += 1
-        elif drop_repeats and (author, text) in seen:
+        elif drop_repeats and key in seen:
             dropped["repeated an earlier text of their author"] += 1
         else:
-            seen.add((author, text))
+            seen.add(key)
             kept.append({"author": author, "text": text})
     if not kept:
         steps = ", ".join(step for step, is_on in asdict(cleaner).items() if is_on) or "no step"

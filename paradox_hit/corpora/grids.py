@@ -1,6 +1,7 @@
 """Read tables that have a header row: delimited text and spreadsheets."""
 
 import csv
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import islice
@@ -10,10 +11,12 @@ from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 from paradox_hit.corpora.columns import Columns
-from paradox_hit.corpora.limits import MAX_LINE_CHARACTERS
+from paradox_hit.corpora.limits import MAX_LINE_BYTES
 from paradox_hit.corpora.lines import stream_lines
 from paradox_hit.corpora.values import Row
 from paradox_hit.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 HEADER_SEARCH_ROWS = 30
 _DELIMITERS = ",\t;|"
@@ -39,7 +42,7 @@ def read_delimited(path: Path, columns: Columns) -> Iterator[Row]:
     header_line, delimiter, header = find_header(path, columns)
     if not any(header):
         return
-    positions = columns.locate(header, f"{path}, line {header_line}")
+    positions = _locate(header, header_line, f"{path}, line", columns)
     width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
     for number, cells in _body(path, header_line, delimiter, len(header)):
         if not cells or cells == header or (len(cells) != len(header) and not "".join(cells).strip()):
@@ -52,26 +55,24 @@ def read_delimited(path: Path, columns: Columns) -> Iterator[Row]:
         yield Row(f"{path}, line {number}", {name: cells[i] for name, i in positions.items()})
 
 
-def _body(path: Path, header_line: int, delimiter: str, width: int) -> list[NumberedCells]:
-    lines = list(islice(stream_lines(path), header_line, None))
+def _body(path: Path, header_line: int, delimiter: str, width: int) -> Iterable[NumberedCells]:
+    unread = islice(stream_lines(path), header_line, None)
     if delimiter != "\t":
-        return list(_unquote(path, lines, header_line, delimiter))
+        return _unquote(path, unread, header_line, delimiter)
+    lines = list(unread)
+    if any(line.count("\t") != width - 1 for line in lines if line):
+        return _unquote(path, lines, header_line, delimiter)
     # Many programs write tab-separated files with no quoting, where a text may open with a quote mark.
-    literal = [
-        (number, line.split("\t") if line else []) for number, line in enumerate(lines, header_line + 1)
-    ]
-    each_line_is_a_row = all(len(cells) in (0, width) for _, cells in literal)
-    try:
+    # Each line has a row's cells, so quotes count only if they keep to their lines.
+    with suppress(InputError):
         quoted = list(_unquote(path, lines, header_line, delimiter))
-    except InputError:
-        if not each_line_is_a_row:
-            raise
-        return literal
-    return literal if each_line_is_a_row and width > 1 and len(quoted) < len(literal) else quoted
+        if width == 1 or len(quoted) == len(lines):
+            return quoted
+    return enumerate((line.split("\t") if line else [] for line in lines), header_line + 1)
 
 
 def _unquote(path: Path, lines: Iterable[str], offset: int, delimiter: str) -> Iterator[NumberedCells]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     guarded = (line.replace("\r", _CARRIAGE_RETURN) + "\n" for line in lines)
     reader = csv.reader(guarded, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
     number = offset + 1
@@ -87,7 +88,7 @@ def _unquote(path: Path, lines: Iterable[str], offset: int, delimiter: str) -> I
 
 
 def read_workbook(path: Path, columns: Columns) -> Iterator[Row]:
-    sheets = {title: rows for title, rows in read_sheets(path).items() if rows}
+    sheets = {title: rows for title, rows in _read_sheets(path).items() if rows}
     if not sheets:
         return
     headers = {title: _sheet_header(rows, columns) for title, rows in sheets.items()}
@@ -96,24 +97,35 @@ def read_workbook(path: Path, columns: Columns) -> Iterator[Row]:
         raise InputError(f"{path}: the sheets {fitting} all have these columns. Save the one to read alone.")
     title = fitting[0] if fitting else next(iter(sheets))
     header_row, header = headers[title]
-    positions = columns.locate(header, f"{path}, sheet {title!r}, row {header_row}")
+    positions = _locate(header, header_row, f"{path}, sheet {title!r}, row", columns)
     for number, cells in enumerate(sheets[title][header_row:], header_row + 1):
         if _as_header(cells) != header:
             values = {name: cells[i] if i < len(cells) else None for name, i in positions.items()}
             yield Row(f"{path}, sheet {title!r}, row {number}", values)
 
 
-def read_sheets(path: Path) -> dict[str, list[Sequence[Any]]]:
-    """The cell values of each sheet of an xlsx file."""
+def _read_sheets(path: Path) -> dict[str, list[Sequence[Any]]]:
     import openpyxl  # slow to import, and few runs need it
 
     try:
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as workbook:
             for sheet in workbook.worksheets:
                 sheet.reset_dimensions()  # some programs record too small a range
-            return {sheet.title: list(sheet.values) for sheet in workbook.worksheets}
+            return {sheet.title: list(map(_unescaped, sheet.values)) for sheet in workbook.worksheets}
     except (BadZipFile, KeyError, ParseError, OSError) as error:
         raise InputError(f"{path}: not a readable xlsx file. Save it again as xlsx or as CSV.") from error
+
+
+def _unescaped(cells: Sequence[Any]) -> list[Any]:
+    """openpyxl leaves a carriage return as Excel stores it."""
+    return [cell.replace("_x000D_", "\r") if isinstance(cell, str) else cell for cell in cells]
+
+
+def _locate(header: Sequence[str], number: int, place: str, columns: Columns) -> dict[str, int]:
+    positions = columns.locate(header, f"{place} {number}")
+    if number > 1:
+        logger.warning("%s %d: taken for the header. What stands above it is not read.", place, number)
+    return positions
 
 
 def _sheet_header(rows: Sequence[Sequence[Any]], columns: Columns) -> NumberedCells:

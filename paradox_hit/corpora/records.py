@@ -12,7 +12,7 @@ from datasets import ClassLabel, Dataset
 
 from paradox_hit.corpora.columns import Columns
 from paradox_hit.corpora.limits import MAX_FILE_BYTES
-from paradox_hit.corpora.lines import stream_lines
+from paradox_hit.corpora.lines import decode, stream_lines
 from paradox_hit.corpora.values import Row
 from paradox_hit.errors import InputError
 
@@ -43,12 +43,8 @@ def _line_items(path: Path) -> Iterable[tuple[str, Any]]:
 
 
 def _list_items(path: Path) -> Iterable[tuple[str, Any]]:
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        number = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {number}: this is not UTF-8 text. Save the file as UTF-8.") from error
-    return ((f"{path}, item {number}", item) for number, item in enumerate(_parse(text, path, 1), 1))
+    items = _parse(decode(path.read_bytes(), path), path, 1)
+    return ((f"{path}, item {number}", item) for number, item in enumerate(items, 1))
 
 
 def _parse(text: str, path: Path, first_line: int) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 Record = dict[str, Any]
 Splits = dict[str, list[Record]]
 
-AUTHOR_SPLITS = ("train", "validation", "test", "occasional")
+_AUTHOR_SPLITS = ("train", "validation", "test", "occasional")
 _FEWEST_TEXTS_OF_A_PERSONA = 3
 
 
@@ -24,7 +24,7 @@ def split_by_author(records: Iterable[Record]) -> Splits:
     personas = [author for author, texts in by_author.items() if len(texts) >= _FEWEST_TEXTS_OF_A_PERSONA]
     # Taking turns keeps the halves even in a small corpus, where a hash's parity would not.
     validated = set(sorted(personas, key=_digest)[::2])
-    splits: Splits = {name: [] for name in AUTHOR_SPLITS}
+    splits: Splits = {name: [] for name in _AUTHOR_SPLITS}
     for author, texts in sorted(by_author.items()):
         if len(texts) < _FEWEST_TEXTS_OF_A_PERSONA:
             splits["occasional"] += texts

@@ -18,7 +18,11 @@ from paradox_hit.errors import InputError
 logger = logging.getLogger(__name__)
 
 _HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<configuration>[\w.-]+))?")
-_SPLIT_WORDS = {"test": "test", **dict.fromkeys(["validation", "valid", "val", "dev"], "validation")}
+_SPLIT_WORDS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
 _NOT_DATA = {"readme", "license", "dataset_info", "dataset_infos"}
 
 
@@ -111,7 +115,8 @@ def _load_from_hub(source: str) -> datasets.DatasetDict:
 
 def _split_named(name: str) -> str:
     words = re.findall("[a-z]+", name.lower())
-    return next((_SPLIT_WORDS[word] for word in words if word in _SPLIT_WORDS), "train")
+    # The last such word decides, so that dev/train.csv is train and test/0000.parquet is test.
+    return next((_SPLIT_WORDS[word] for word in reversed(words) if word in _SPLIT_WORDS), "train")
 
 
 def _without_empty(rows: list[Row], columns: Columns) -> list[Row]:

@@ -31,8 +31,9 @@ def in_time_order(rows: Sequence[Row]) -> list[Row]:
     if all(_NUMBER.fullmatch(time) for time in times):
         keys = {time: Decimal(time) for time in times}
     else:
-        places = {time: row.place for row, time in reversed(list(zip(rows, times, strict=True)))}
-        places = {time: places[time] for time in times}
+        places: dict[str, str] = {}
+        for row in rows:
+            places.setdefault(row.values["time"], row.place)
         day_first = _is_day_first(places)
         keys = {time: _date(time, place, day_first) for time, place in places.items()}
     return sorted(rows, key=lambda row: keys[row.values["time"]])

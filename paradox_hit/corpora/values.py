@@ -1,8 +1,10 @@
 """Make the strings of a row from whatever a format stores."""
 
 import ast
+import json
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -13,7 +15,10 @@ LIST_COLUMNS = ("tokens", "tags")
 # These are compared for equality, so their Unicode forms must not make two of one.
 NAME_COLUMNS = ("author", "label")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-_PRINTED_LIST = re.compile(r"""\[\s*(['"].*['"]|[\d, ]+)\s*\]""", re.DOTALL)
+_ROUNDED_NUMBER = re.compile(r"\d(\.\d+)?[eE]\+\d+")
+_LARGEST_EXACT_FLOAT = 2**53
+_PRINTED_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d++""")
+_PRINTED_LIST = re.compile(rf"\[\s*+(?:(?:{_PRINTED_ITEM.pattern})[,\s]*+)*+\]")
 
 
 class Row(NamedTuple):
@@ -46,6 +51,8 @@ def _string(value: Any, name: str, place: str) -> str:
         )
     if _HALF_CHARACTER.search(value):
         raise InputError(f"{place}: {name} holds half of an escaped character, such as \\ud83d. Remove it.")
+    if name == "author" and _ROUNDED_NUMBER.fullmatch(value):
+        raise InputError(f"{place}: the author {value} is a rounded number. Export that column as text.")
     return (unicodedata.normalize("NFC", value) if name in NAME_COLUMNS else value).strip()
 
 
@@ -54,7 +61,7 @@ def _spelled(value: Any) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float) and value.is_integer() and abs(value) < _LARGEST_EXACT_FLOAT:
         return str(int(value))
     return value.isoformat() if isinstance(value, date) else str(value)
 
@@ -63,10 +70,11 @@ def _items(value: Any) -> list[Any]:
     if isinstance(value, list | tuple):
         return list(value)
     text = _spelled(value).strip()
-    # A table's cell has no lists: it holds words between spaces, or a list as Python or JSON prints it.
+    # A table's cell has no lists: it holds words between spaces, or a list as a program printed it.
     if _PRINTED_LIST.fullmatch(text):
-        try:
-            return list(ast.literal_eval(text))
-        except (SyntaxError, ValueError):
-            pass
+        with suppress(ValueError):
+            return json.loads(text)
+        # Item by item, because NumPy prints no commas, and Python would join its strings into one.
+        with suppress(SyntaxError, ValueError):
+            return [ast.literal_eval(item) for item in _PRINTED_ITEM.findall(text)]
     return text.split()

@@ -3,8 +3,7 @@
 from functools import partial
 
 from paradox_hit.corpora.named import readers
-from paradox_hit.corpora.named.readers import Reader
-from paradox_hit.corpora.named.sets import NamedSet, Part
+from paradox_hit.corpora.named.sets import NamedSet, Part, Reader
 
 _HIT = "LCS2-IIITD/Code-mixed-classification/data"
 _GLUECOS = "microsoft/GLUECoS/Data/Processed_Data"

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import logging
 import os
 from functools import cache
 from http.client import HTTPException
@@ -15,10 +16,12 @@ from tqdm import tqdm
 from paradox_hit.atomic import atomic_file
 from paradox_hit.errors import InputError
 
+logger = logging.getLogger(__name__)
+
 HOST = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
 _CHUNK_BYTES = 1 << 16
-_LARGEST_BYTES = 50_000_000  # ten times the largest pinned file
+_LARGEST_BYTES = 50_000_000  # several times the largest pinned file
 
 
 @cache
@@ -28,14 +31,19 @@ def pinned_files() -> dict[str, dict[str, str]]:
         return {f"{row['repo']}/{row['path']}": row for row in csv.DictReader(table, delimiter="\t")}
 
 
-def fetch(name: str) -> Path:
-    """The local path of the public file owner/repository/path."""
+def fetch(name: str, copy_may_differ: bool = False) -> Path:
+    """The local path of the public file owner/repository/path.
+
+    `copy_may_differ` is for callers that check the rows of a user's own copy, whatever its checksum.
+    """
     pin = pinned_files()[name]
     address = f"{HOST}/{pin['repo']}/{pin['commit']}/{quote(pin['path'])}"
     if folder := os.environ.get("PARADOX_HIT_DATA"):
         path = Path(folder).expanduser() / name
         if not path.is_file():
             raise InputError(f"{path}: no such file. Save {address} there, or unset PARADOX_HIT_DATA.")
+        if not copy_may_differ and _sha256(path) != pin["sha256"]:
+            logger.warning("%s differs from %s, so its splits may not be the published ones.", path, address)
         return path
     path = Path(datasets.config.HF_DATASETS_CACHE) / "paradox-hit" / pin["sha256"] / Path(name).name
     if not path.is_file() or _sha256(path) != pin["sha256"]:
@@ -56,10 +64,12 @@ def _download(address: str, path: Path, label: str) -> None:
     with (
         urlopen(address, timeout=_TIMEOUT_SECONDS) as response,
         path.open("wb") as file,
-        tqdm(desc=label, total=response.length, unit="B", unit_scale=True) as progress,
+        tqdm(desc=label, total=response.length, unit="B", unit_scale=True, disable=None) as progress,
     ):
         while file.tell() < _LARGEST_BYTES and (chunk := response.read(_CHUNK_BYTES)):
             progress.update(file.write(chunk))
+        if response.length:  # read(size) returns nothing, and raises nothing, when the connection drops
+            raise ConnectionError(f"it was cut off with {response.length:,} bytes to come")
 
 
 def _sha256(path: Path) -> str:

@@ -28,10 +28,10 @@ class _BenchmarkCleaner(Cleaner):
 
 
 def read(cleaner: Cleaner | None) -> Splits:
-    path = fetch("victor7246/PARADOX/data/twitter_data.csv")
+    path = fetch("victor7246/PARADOX/data/twitter_data.csv", copy_may_differ=True)
     clean = _BenchmarkCleaner(**asdict(cleaner)) if cleaner else str
-    rows = read_rows(path, Columns(["text"], ["id", "author", "time"]), keep_empty=True)
-    tweets = {row.values.get("id"): row.values for row in rows}
+    rows = read_rows(path, Columns(["id", "author", "time", "text"]), keep_empty=True)
+    tweets = {row.values["id"]: row.values for row in rows}
     splits: Splits = {}
     for name, ids in _row_ids().items():
         if missing := [row_id for row_id in ids if row_id not in tweets]:

@@ -5,7 +5,7 @@ Each file is pinned by its checksum, so these readers trust its layout and leave
 
 import json
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import NoReturn
@@ -15,8 +15,6 @@ from paradox_hit.corpora.columns import Columns
 from paradox_hit.corpora.lines import stream_lines
 from paradox_hit.corpora.splits import Record
 from paradox_hit.corpora.tables import read_rows
-
-Reader = Callable[..., Iterator[Record]]
 
 _DELETED_TWEET = ["not found"]
 

@@ -9,6 +9,8 @@ from paradox_hit.corpora.named.downloads import fetch
 from paradox_hit.corpora.splits import Record, Splits, split_by_bucket
 from paradox_hit.errors import InputError
 
+Reader = Callable[..., Iterator[Record]]
+
 
 @dataclass(frozen=True)
 class Part:
@@ -16,7 +18,7 @@ class Part:
 
     split: str
     file: str
-    reader: Callable[..., Iterator[Record]]
+    reader: Reader
     companions: Sequence[str] = ()
 
 
@@ -37,10 +39,11 @@ def read_named(named: NamedSet) -> Splits:
     for part in named.parts:
         paths = [fetch(name) for name in (part.file, *part.companions)]
         try:
-            given.setdefault(part.split, []).extend(part.reader(*paths))
-        except InputError:
-            raise
-        # Files under PARADOX_HIT_DATA have passed no checksum.
+            records = list(part.reader(*paths))
+            if not records:
+                raise EOFError("it has no rows")
+        # A file under PARADOX_HIT_DATA is read whatever its checksum.
         except (LookupError, ValueError, EOFError, ParseError, UnpicklingError) as error:
             raise InputError(f"{paths[0]}: not the published file ({error}). Download it again.") from error
+        given.setdefault(part.split, []).extend(records)
     return split_by_bucket(given, named.keep_repeats)
