@@ -1,0 +1,84 @@
+"""A file that cannot be read gets one message, with the file, the place and the remedy."""
+
+import io
+import os
+
+import pytest
+from datasets import Dataset
+
+from paradox_hit.corpora import limits, read_table, stream_lines
+from paradox_hit.errors import InputError, exit_on_bad_input
+
+COLUMNS = ["author", "text"]
+OBJECT = '{"author": "a", "text": "ok"}'
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause", "remedy"),
+    [
+        ("a.csv", "author,body\na,b\n", ", line 1: no column 'text' among 'author', 'body'", "text=NAME"),
+        ("a.jsonl", OBJECT + '\n{"text": "b"}', ", line 2: no column 'author'", "author=NAME"),
+        ("a.txt", "kal milte hain\n", ", line 1: no column 'author'", "in a header"),
+        ("a.conll", "kal\thi\n", ": CoNLL has only words and tags", "Give a table"),
+        ("a.csv", "author,text,text\na,b,c\n", ", line 1: 2 columns could be 'text'", "Rename"),
+        ("a.csv", b"author,text\na,ok\nb,caf\xe9\n", ", line 3: this is not UTF-8", "as UTF-8"),
+        ("a.json", b'\xef\xbb\xbf[\n{"text":\n"\xe9"}]', ", line 3: this is not UTF-8", "as UTF-8"),
+        ("a.csv", "author,text\n".encode("utf-16"), ", line 1: this is not UTF-8", "as UTF-8"),
+        ("a.csv", "author,text\n".encode("utf-16-le"), ", line 1: a NUL character", "as UTF-8"),
+        ("a.csv", "author,text\na,ek, do\n", ", line 2: 3 cells under a header of 2", "double quotes"),
+        ("a.tsv", "author\ttext\na\tok\nb\n", ", line 3: 1 cells under a header of 2", "one cell"),
+        ("a.csv", 'author,text\na,"ek\nb,do\n', ", line 2: a quoted text does not end", "double quotes"),
+        ("a.csv", "author,text\n,ok\n", ", line 2: the author cell is empty", "Fill it in"),
+        ("a.jsonl", OBJECT + '\n{"author": ', ", line 2: broken JSON", "one object on each line"),
+        ("a.jsonl", OBJECT + '\n"ok"', ", line 2: not a JSON object", "Write each row like"),
+        ("a.jsonl", '{"author": {}, "text": "b"}', ", line 1: author holds a dict", "one string"),
+        ("a.jsonl", r'{"author": "a", "text": "\ud83d"}', ", line 1: text holds half", "Remove it"),
+        pytest.param("a.json", "[" * 100_000, ", line 1: JSON nested too deeply", "flat objects", id="deep"),
+        ("a.xlsx", "author,text\n", ": not a readable xlsx file", "Save it again"),
+        ("a.parquet", "author,text\n", ": not a readable Parquet file", "Export it again"),
+        ("a.csv.gz", b"\x1f\x8b", ": .gz files are not read", "Unpack it"),
+        ("a.csv", "author,text\n", ": no row has any author and text", "Check that it has data"),
+        ("a.csv", "", ": no row has any author and text", "Check that it has data"),
+    ],
+)
+def test_a_program_ends_with_one_message(write, name, content, cause, remedy):
+    path = write(name, content)
+    with pytest.raises(SystemExit) as stop, exit_on_bad_input():
+        read_table(path, COLUMNS)
+    assert stop.value.code.startswith(f"error: {path}{cause}")
+    assert remedy in stop.value.code
+
+
+def test_a_mistyped_path_is_not_asked_of_the_hub(monkeypatch):
+    monkeypatch.delattr("datasets.load_dataset")
+    with pytest.raises(InputError, match=r"dtaa/tweets\.csv: no such file"):
+        read_table("dtaa/tweets.csv", COLUMNS)
+
+
+def test_a_file_past_the_limit_is_refused_unread(write):
+    path = write("a.csv", b"\xff")
+    os.truncate(path, limits.MAX_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 500,000,000 bytes"):
+        read_table(path, COLUMNS)
+
+
+def test_a_dataset_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("paradox_hit.corpora.records.MAX_FILE_BYTES", 100)
+    Dataset.from_dict({"text": ["a" * 101]}).save_to_disk(tmp_path)
+    with pytest.raises(InputError, match="limit of 100 bytes"):
+        read_table(tmp_path, ["text"])
+
+
+def test_a_line_past_the_limit_is_refused_before_its_end(monkeypatch):
+    stream = io.BytesIO(b"a" * 2 * limits.MAX_LINE_BYTES)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream))
+    with pytest.raises(InputError, match="standard input, line 1: longer than the limit of 2,000,000 bytes"):
+        list(stream_lines("-"))
+    assert stream.tell() == limits.MAX_LINE_BYTES + 1
+
+
+def test_a_text_is_read_up_to_the_limit(write):
+    longest = "क" * limits.MAX_TEXT_CHARACTERS
+    assert read_table(write("a.csv", f"text\n{longest}\n"), ["text"])[0]["text"] == longest
+    with pytest.raises(InputError, match="line 2: text has 100,001 characters"):
+        read_table(write("a.csv", f"text\n{longest}क\n"), ["text"])

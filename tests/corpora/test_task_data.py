@@ -1,0 +1,89 @@
+import hashlib
+import random
+
+import pytest
+
+from paradox_hit.corpora import load_task_data
+from paradox_hit.errors import InputError
+
+TASK = "text-classification"
+
+
+def labelled(*texts):
+    return "text,label\n" + "".join(f"{text},x\n" for text in texts)
+
+
+def texts_by_split(data):
+    return {name: split["text"][:] for name, split in data.items()}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_text_falls_to_the_split_of_its_hash_however_it_is_typed(write, seed):
+    rng = random.Random(seed)
+    texts = [rng.choice(["kal ", "Kal  "]) + str(rng.randrange(80)) for _ in range(200)]
+    expected = {"train": [], "validation": [], "test": []}
+    for text in texts:
+        bucket = int(hashlib.sha256(f"kal {text.split()[1]}".encode()).hexdigest()[:8], 16) % 10
+        expected["test" if bucket < 2 else "validation" if bucket == 2 else "train"].append(text)
+    assert texts_by_split(load_task_data(write("a.csv", labelled(*texts)), TASK)) == expected
+
+
+def test_given_splits_lose_only_the_texts_that_train_has(write, caplog):
+    held_out = {
+        "validation": write("b.csv", labelled("EK", "teen")),
+        "test": write("c.csv", labelled("char")),
+    }
+    data = load_task_data(write("a.csv", labelled("ek", "do")), TASK, **held_out)
+    assert texts_by_split(data) == {"train": ["ek", "do"], "validation": ["teen"], "test": ["char"]}
+    assert "dropped 1 validation rows" in caplog.text
+
+
+def test_a_folder_is_split_by_the_names_of_its_files(write, tmp_path):
+    files = {"dev/train.csv": "a", "hi_dev.csv": "b", "test/0.csv": "c", "latest.csv": "d", ".old.csv": "e"}
+    for name, text in files.items():
+        write(name, labelled(text))
+    write("README.txt", "about these files")
+    expected = {"train": ["a", "d"], "validation": ["b"], "test": ["c"]}
+    assert texts_by_split(load_task_data(tmp_path, TASK)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "kal milo\n"),
+        ("a.csv", "source,target\nmeet tomorrow,kal milo\n"),
+        ("a.jsonl", '{"tokens": ["kal", "milo"]}'),
+        ("a.conll", "kal\thi\nmilo\thi\n"),
+    ],
+)
+def test_masked_training_takes_the_text_of_any_task(write, name, content):
+    other = write("other.txt", "ok\n")
+    data = load_task_data(write(name, content), "fill-mask", validation=other, test=other)
+    assert data["train"].to_list() == [{"text": "kal milo"}]
+
+
+def test_tokens_and_tags_must_pair_up(write):
+    with pytest.raises(InputError, match="line 1: 2 tokens but 1 tags"):
+        load_task_data(write("a.jsonl", '{"tokens": ["a", "b"], "tags": ["x"]}'), "token-classification")
+
+
+def test_a_held_out_file_that_is_all_in_train_is_an_error(write):
+    path = write("a.csv", labelled("ek", "do"))
+    with pytest.raises(InputError, match="every validation text also stands in train"):
+        load_task_data(path, TASK, validation=path, test=path)
+
+
+@pytest.mark.parametrize(
+    ("source", "task", "options", "message"),
+    [
+        ("phinc", "translate", {}, "'translate' is not a task"),
+        ("sentiment-hindu", TASK, {}, "no such file .* can be named: sentiment-hindi,"),
+        ("pos-hindi", TASK, {}, "pos-hindi is a set for token-classification"),
+        ("phinc", "seq2seq", {"test": "a.csv"}, "a named set with its own splits"),
+        ("phinc", "seq2seq", {"columns": {"source": "a"}}, "whose columns are fixed"),
+        ("a.csv", TASK, {"columns": {"txt": "a"}}, "'txt' is not a column to map"),
+    ],
+)
+def test_a_wrong_request_is_explained(source, task, options, message):
+    with pytest.raises(InputError, match=message):
+        load_task_data(source, task, **options)
