@@ -4,6 +4,12 @@
 #include <Python.h>
 #include <stdint.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 #include "outer_problem.h"
 
@@ -71,11 +77,39 @@ static int useful_threads(const Problem *p, int available) {
     return available > 1 && heads > 1 && shares >= 2 ? available : 1;
 }
 
+/* From this size on, glibc maps fresh memory for every tensor. */
+#define FRESH_BYTES ((size_t)32 << 20)
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+/* The first touch of a large output, page by small page, takes longer than computing it. */
+static void ask_for_huge_pages(const Problem *p) {
+#ifdef MADV_HUGEPAGE
+    size_t bytes = p->batch * p->out.text_stride * sizeof(float);
+    size_t unaligned = -(uintptr_t)p->out.data % HUGE_PAGE_BYTES;
+    if (!p->backward && bytes >= FRESH_BYTES) {
+        madvise((char *)p->out.data + unaligned, (bytes - unaligned) & -HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    }
+#endif
+}
+
+/* High powers of small numbers underflow, and many x86 processors crawl through denormals. */
+static bool run_share(Kernel *kernel, const Problem *problem, int threads) {
+#ifdef __x86_64__
+    unsigned int mode = _MM_GET_FLUSH_ZERO_MODE();
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    bool succeeded = kernel(problem, threads);
+    _MM_SET_FLUSH_ZERO_MODE(mode);
+    return succeeded;
+#else
+    return kernel(problem, threads);
+#endif
+}
+
 static bool run(Kernel *kernel, const Problem *problem, int threads) {
-    if (threads == 1) return kernel(problem, 1);
+    if (threads == 1) return run_share(kernel, problem, 1);
     bool succeeded = true;
 #pragma omp parallel num_threads(threads) reduction(&& : succeeded)
-    succeeded = kernel(problem, threads);
+    succeeded = run_share(kernel, problem, threads);
     return succeeded;
 }
 
@@ -100,6 +134,7 @@ static PyObject *attend(PyObject *module, PyObject *args) {
     p.softmax = softmax;
 
     PyThreadState *state = PyEval_SaveThread();
+    ask_for_huge_pages(&p);
     bool succeeded = run(kernel, &p, useful_threads(&p, threads));
     PyEval_RestoreThread(state);
     return succeeded ? Py_NewRef(Py_None) : PyErr_NoMemory();

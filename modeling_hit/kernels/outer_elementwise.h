@@ -2,63 +2,47 @@
 #pragma once
 
 #include "outer_head.h"
-#include "outer_weights.h"
+#include "outer_pairs.h"
+#include "outer_series.h"
 
-INLINE ptrdiff_t elementwise_scratch(const Problem *p) { return 2 * p->queries + 5 * p->keys; }
+INLINE ptrdiff_t elementwise_scratch(const Problem *p) {
+    return (3 + SPARE_PER_QUERY) * p->queries + (4 + SPARE_PER_KEY) * p->keys;
+}
+
+INLINE Panel gather_panel(const Head *head, ptrdiff_t channel) {
+    const Problem *p = head->problem;
+    const ptrdiff_t queries = head->queries.count, keys = head->keys.count;
+    Panel panel = {.query_count = queries, .key_count = keys, .keys_seen = head->keys_seen, .spare = head->scratch};
+    panel.queries = take(&panel.spare, queries);
+    panel.outs = take(&panel.spare, queries);
+    panel.grad_queries = take(&panel.spare, queries);
+    panel.keys = take(&panel.spare, keys);
+    panel.values = take(&panel.spare, keys);
+    panel.grad_keys = take(&panel.spare, keys);
+    panel.grad_values = take(&panel.spare, keys);
+    gather(head, &p->query, head->queries, channel, panel.queries, 1, p->scale);
+    gather(head, &p->key, head->keys, channel, panel.keys, 1, 1);
+    gather(head, &p->value, head->keys, channel, panel.values, 1, 1);
+    return panel;
+}
 
 INLINE void elementwise_forward(const Head *head, bool softmax) {
     const Problem *p = head->problem;
-    vec *scratch = head->scratch;
-    vec *queries = take(&scratch, p->queries), *outs = take(&scratch, p->queries);
-    vec *keys = take(&scratch, p->keys), *values = take(&scratch, p->keys);
-
     for (ptrdiff_t channel = 0; channel < p->channels; channel += LANES) {
-        gather(head, &p->query, head->queries, channel, queries, 1);
-        gather(head, &p->key, head->keys, channel, keys, 1);
-        gather(head, &p->value, head->keys, channel, values, 1);
-        KeyRange range = empty_range();
-        for (ptrdiff_t i = 0; i < head->queries.count; i++) {
-            Weighing row =
-                weigh(queries[i] * p->scale, &range, keys, head->keys_seen[i], softmax, true, values, false, NULL, 0);
-            outs[i] = row.weighted * row.norm;
-        }
-        scatter(head, &p->out, head->queries, channel, outs, 1);
+        const Panel panel = gather_panel(head, channel);
+        if (!softmax || !series_forward(&panel)) pairs_forward(panel, softmax);
+        scatter(head, &p->out, head->queries, channel, panel.outs, 1, 1);
     }
 }
 
 INLINE void elementwise_backward(const Head *head, bool softmax) {
     const Problem *p = head->problem;
-    vec *scratch = head->scratch;
-    /* A query's slot in `grads` holds the gradient of its output, and then its own. */
-    vec *queries = take(&scratch, p->queries), *grads = take(&scratch, p->queries);
-    vec *keys = take(&scratch, p->keys), *values = take(&scratch, p->keys), *weights = take(&scratch, p->keys);
-    vec *grad_keys = take(&scratch, p->keys), *grad_values = take(&scratch, p->keys);
-
     for (ptrdiff_t channel = 0; channel < p->channels; channel += LANES) {
-        gather(head, &p->query, head->queries, channel, queries, 1);
-        gather(head, &p->out, head->queries, channel, grads, 1);
-        gather(head, &p->key, head->keys, channel, keys, 1);
-        gather(head, &p->value, head->keys, channel, values, 1);
-        for (ptrdiff_t j = 0; j < head->keys.count; j++) grad_keys[j] = grad_values[j] = ZERO;
-
-        KeyRange range = empty_range();
-        for (ptrdiff_t i = 0; i < head->queries.count; i++) {
-            ptrdiff_t seen = head->keys_seen[i];
-            vec query = queries[i] * p->scale;
-            Weighing row = weigh(query, &range, keys, seen, softmax, softmax, values, true, weights, 1);
-            /* The output's gradient is a factor of every term, so it is applied outside the loop. */
-            vec grad = grads[i] * row.norm, grad_times_query = grad * query;
-            vec out = row.weighted * row.norm, grad_query = ZERO;
-            _Pragma("GCC unroll 2") for (ptrdiff_t j = 0; j < seen; j++) {
-                vec weight = weights[j], grad_score = score_gradient(weight, values[j], out, softmax);
-                grad_query += grad_score * (keys[j] - row.origin);
-                grad_keys[j] += grad_score * grad_times_query;
-                grad_values[j] += weight * grad;
-            }
-            grads[i] = grad_query * grad * p->scale;
-        }
-        scatter(head, &p->grad_query, head->queries, channel, grads, 1);
-        scatter(head, &p->grad_key, head->keys, channel, grad_keys, 1);
-        scatter(head, &p->grad_value, head->keys, channel, grad_values, 1);
+        const Panel panel = gather_panel(head, channel);
+        gather(head, &p->out, head->queries, channel, panel.outs, 1, 1);
+        if (!softmax || !series_backward(&panel)) pairs_backward(panel, softmax);
+        scatter(head, &p->grad_query, head->queries, channel, panel.grad_queries, 1, p->scale);
+        scatter(head, &p->grad_key, head->keys, channel, panel.grad_keys, 1, 1);
+        scatter(head, &p->grad_value, head->keys, channel, panel.grad_values, 1, 1);
     }
 }

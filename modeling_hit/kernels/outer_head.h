@@ -46,29 +46,23 @@ INLINE float *row_of(const Head *head, const Tensor *tensor, ptrdiff_t position)
            position * tensor->row_stride;
 }
 
-/* Take `count` vectors off the front of the scratch memory that is left. */
-INLINE vec *take(vec **scratch, ptrdiff_t count) {
-    *scratch += count;
-    return *scratch - count;
-}
-
-/* Copy the tokens' channels, from `channel` on, into one vector each, `stride` vectors apart. */
+/* Copy the tokens' channels, from `channel` on and times `factor`, into one vector each, `stride` vectors apart. */
 INLINE void gather(const Head *head, const Tensor *tensor, Tokens tokens, ptrdiff_t channel, vec *to,
-                   ptrdiff_t stride) {
+                   ptrdiff_t stride, float factor) {
     const float *first = row_of(head, tensor, 0) + channel;
     ptrdiff_t available = head->problem->channels - channel, row_stride = tensor->row_stride;
     for (ptrdiff_t n = 0; n < tokens.count; n++) {
-        to[n * stride] = load(first + tokens.positions[n] * row_stride, available);
+        to[n * stride] = factor * load(first + tokens.positions[n] * row_stride, available);
     }
 }
 
 /* The reverse of gather, with zeros at every other position. */
 INLINE void scatter(const Head *head, const Tensor *tensor, Tokens tokens, ptrdiff_t channel, const vec *from,
-                    ptrdiff_t stride) {
+                    ptrdiff_t stride, float factor) {
     float *first = row_of(head, tensor, 0) + channel;
     ptrdiff_t available = head->problem->channels - channel, row_stride = tensor->row_stride;
     for (ptrdiff_t position = 0, n = 0; position < tokens.length; position++) {
         bool real = n < tokens.count && tokens.positions[n] == position;
-        store(first + position * row_stride, available, real ? from[n++ * stride] : ZERO);
+        store(first + position * row_stride, available, real ? factor * from[n++ * stride] : ZERO);
     }
 }

@@ -1,8 +1,6 @@
 /* Products and transposes of the small matrices of one query. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "outer_vectors.h"
 
 /* 6 × 2 sums, 2 vectors of the right factor and 1 of the left fit the 16 registers of AVX2. */

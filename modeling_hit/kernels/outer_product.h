@@ -40,9 +40,9 @@ INLINE Workspace gather_workspace(const Head *head) {
     w.origins = take(&scratch, w.vectors);
     w.ranges = (KeyRange *)take(&scratch, w.vectors * RANGE_VECTORS);
     for (ptrdiff_t v = 0; v < w.vectors; v++) {
-        gather(head, &p->query, head->queries, v * LANES, w.queries + v, w.vectors);
-        gather(head, &p->key, head->keys, v * LANES, w.keys + v * p->keys, 1);
-        gather(head, &p->value, head->keys, v * LANES, w.values + v, w.vectors);
+        gather(head, &p->query, head->queries, v * LANES, w.queries + v, w.vectors, p->scale);
+        gather(head, &p->key, head->keys, v * LANES, w.keys + v * p->keys, 1, 1);
+        gather(head, &p->value, head->keys, v * LANES, w.values + v, w.vectors, 1);
         w.ranges[v] = empty_range();
     }
     return w;
@@ -53,11 +53,12 @@ INLINE void weigh_all_channels(const Head *head, const Workspace *w, ptrdiff_t i
     const Problem *p = head->problem;
     ptrdiff_t seen = head->keys_seen[i];
     for (ptrdiff_t v = 0; v < w->vectors; v++) {
-        vec query = w->queries[i * w->vectors + v] * p->scale, *weights = w->weights + v;
-        Weighing row =
-            weigh(query, &w->ranges[v], w->keys + v * p->keys, seen, softmax, false, NULL, true, weights, w->vectors);
+        vec *weights = w->weights + v;
+        const Pass pass = {w->keys + v * p->keys, NULL, weights, w->vectors, .softmax = softmax, .keep = true};
+        Weighing row = weigh(pass, w->queries[i * w->vectors + v], &w->ranges[v], seen);
+        vec norm = 1 / row.total;
         w->origins[v] = row.origin;
-        for (ptrdiff_t j = 0; softmax && j < seen; j++) weights[j * w->vectors] *= row.norm;
+        for (ptrdiff_t j = 0; softmax && j < seen; j++) weights[j * w->vectors] *= norm;
     }
 }
 
@@ -123,7 +124,7 @@ INLINE void outer_backward(const Head *head, bool softmax) {
         for (ptrdiff_t v = 0; v < w.vectors; v++) {
             const vec *weights = w.weights + v, *grad_weights = w.grad_weights + v, *keys = w.keys + v * p->keys;
             vec *grad_keys = w.grad_keys + v * p->keys;
-            vec query = w.queries[i * w.vectors + v] * p->scale, origin = w.origins[v];
+            vec query = w.queries[i * w.vectors + v], origin = w.origins[v];
             vec mean = ZERO, grad_query = ZERO;
             for (ptrdiff_t j = 0; softmax && j < seen; j++) {
                 mean += weights[j * w.vectors] * grad_weights[j * w.vectors];
@@ -133,12 +134,12 @@ INLINE void outer_backward(const Head *head, bool softmax) {
                 grad_query += grad_score * (keys[j] - origin);
                 grad_keys[j] += grad_score * query;
             }
-            w.grad_queries[i * w.vectors + v] = grad_query * p->scale;
+            w.grad_queries[i * w.vectors + v] = grad_query;
         }
     }
     for (ptrdiff_t v = 0; v < w.vectors; v++) {
-        scatter(head, &p->grad_query, head->queries, v * LANES, w.grad_queries + v, w.vectors);
-        scatter(head, &p->grad_key, head->keys, v * LANES, w.grad_keys + v * p->keys, 1);
-        scatter(head, &p->grad_value, head->keys, v * LANES, w.grad_values + v, w.vectors);
+        scatter(head, &p->grad_query, head->queries, v * LANES, w.grad_queries + v, w.vectors, p->scale);
+        scatter(head, &p->grad_key, head->keys, v * LANES, w.grad_keys + v * p->keys, 1, 1);
+        scatter(head, &p->grad_value, head->keys, v * LANES, w.grad_values + v, w.vectors, 1);
     }
 }

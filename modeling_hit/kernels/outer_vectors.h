@@ -1,6 +1,7 @@
 /* Vectors of LANES floats, in the vector extensions of GCC and Clang. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -20,6 +21,12 @@ INLINE vec splat(float x) { return x - ZERO; }
 
 INLINE ptrdiff_t vectors_for(ptrdiff_t floats) { return (floats + LANES - 1) / LANES; }
 
+/* Take `count` vectors off the front of the scratch memory that is left. */
+INLINE vec *take(vec **scratch, ptrdiff_t count) {
+    *scratch += count;
+    return *scratch - count;
+}
+
 /* `available` is how many floats the row still has. Lanes past it read as zero and are not written. */
 INLINE vec load(const float *from, ptrdiff_t available) {
     if (available >= LANES) return *(const unaligned_vec *)from;
@@ -38,6 +45,14 @@ INLINE void store(float *to, ptrdiff_t available, vec x) {
 }
 
 INLINE vec where(bits condition, vec a, vec b) { return (vec)((condition & (bits)a) | (~condition & (bits)b)); }
+
+INLINE bool any(bits condition) {
+    uint32_t merged = 0;
+    for (int lane = 0; lane < LANES; lane++) merged |= condition[lane];
+    return merged;
+}
+
+INLINE vec magnitude(vec x) { return (vec)((bits)x & 0x7fffffff); }
 
 /* Both return b if either is NaN, so that clamping b hides no NaN. */
 #ifdef NATIVE_MAX

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <math.h>
-#include <stdbool.h>
 
 #include "outer_vectors.h"
 
@@ -42,51 +41,64 @@ typedef struct {
 
 INLINE KeyRange empty_range(void) { return (KeyRange){splat(INFINITY), splat(-INFINITY), 0}; }
 
-/* The key with the largest score. Softmax measures keys from it, so no exponent is positive.
-   Later queries never see fewer keys, so the range only grows. */
-INLINE vec best_key(KeyRange *range, vec query, const vec *keys, ptrdiff_t count) {
-    for (; range->count < count; range->count++) {
-        range->lowest = smaller(range->lowest, keys[range->count]);
-        range->highest = larger(range->highest, keys[range->count]);
+/* Later queries never see fewer keys, so the range only grows. */
+INLINE void extend_range(KeyRange *range, const vec *keys, ptrdiff_t count) {
+    KeyRange grown = *range;
+    for (; grown.count < count; grown.count++) {
+        grown.lowest = smaller(grown.lowest, keys[grown.count]);
+        grown.highest = larger(grown.highest, keys[grown.count]);
     }
+    *range = grown;
+}
+
+/* The key with the largest score. Softmax measures keys from it, so no exponent is positive. */
+INLINE vec best_key(KeyRange *range, vec query, const vec *keys, ptrdiff_t count) {
+    extend_range(range, keys, count);
     return where((bits)(query < ZERO), range->lowest, range->highest);
 }
 
+/* One query's pass over its keys. It sums the weighted `values` if `mix`, and writes `weights` if `keep`. */
 typedef struct {
-    vec origin;   /* Subtracted from each key: the best key under softmax, 0 under tanh. */
-    vec norm;     /* What the weights must still be multiplied by. */
-    vec weighted; /* The sum of weight × value, before that. */
+    const vec *keys, *values;
+    vec *weights;
+    ptrdiff_t weight_stride;
+    bool softmax, mix, keep;
+} Pass;
+
+typedef struct {
+    vec origin;          /* Subtracted from each key: the best key under softmax, 0 under tanh. */
+    vec total, weighted; /* The sums of weight and of weight × value. Softmax has yet to divide by the first. */
 } Weighing;
 
-/* `query` is already scaled. Sums the weighted `values` if `mix`, and writes the weights if `keep`. */
-INLINE Weighing weigh(vec query, KeyRange *range, const vec *keys, ptrdiff_t count, bool softmax, bool mix,
-                      const vec *values, bool keep, vec *weights, ptrdiff_t weight_stride) {
-    vec origin = softmax ? best_key(range, query, keys, count) : ZERO;
-    vec slope = query * (softmax ? LOG2_E : 2 * LOG2_E);
-    vec total = ZERO, weighted = ZERO, x[KEY_GROUP];
+INLINE void weigh_group(Pass pass, vec slope, ptrdiff_t first, int size, Weighing *row) {
+    vec x[KEY_GROUP];
+    UNROLLED(n, size) {
+        x[n] = larger(splat(-EXPONENT_LIMIT), slope * (pass.keys[first + n] - row->origin));
+        if (!pass.softmax) x[n] = smaller(splat(EXPONENT_LIMIT), x[n]);
+    }
+    exponentiate(x, size, !pass.softmax);
+    /* The group has sums of its own, so that the next one waits for a single addition. */
+    vec total = -ZERO, weighted = -ZERO;
+    UNROLLED(n, size) {
+        if (!pass.softmax) x[n] /= x[n] + 2; /* tanh s = (e^2s - 1) / (e^2s + 1) */
+        if (pass.keep) pass.weights[(first + n) * pass.weight_stride] = x[n];
+        if (pass.mix) weighted += x[n] * pass.values[first + n];
+        total += x[n];
+    }
+    row->total += total;
+    row->weighted += weighted;
+}
+
+/* `query` is already scaled. */
+INLINE Weighing weigh(Pass pass, vec query, KeyRange *range, ptrdiff_t count) {
+    Weighing row = {.origin = pass.softmax ? best_key(range, query, pass.keys, count) : ZERO};
+    vec slope = query * (pass.softmax ? LOG2_E : 2 * LOG2_E);
     ptrdiff_t j = 0;
-
-#define WEIGH_GROUP(size)                                                                       \
-    do {                                                                                        \
-        UNROLLED(n, size) {                                                                     \
-            x[n] = larger(splat(-EXPONENT_LIMIT), slope * (keys[j + n] - origin));              \
-            if (!softmax) x[n] = smaller(splat(EXPONENT_LIMIT), x[n]);                          \
-        }                                                                                       \
-        exponentiate(x, size, !softmax);                                                        \
-        UNROLLED(n, size) {                                                                     \
-            if (!softmax) x[n] /= x[n] + 2; /* tanh s = (e^2s - 1) / (e^2s + 1) */              \
-            if (keep) weights[(j + n) * weight_stride] = x[n];                                  \
-            if (mix) weighted += x[n] * values[j + n];                                          \
-            total += x[n];                                                                      \
-        }                                                                                       \
-        j += size;                                                                              \
-    } while (0)
-
-    while (j + KEY_GROUP <= count) WEIGH_GROUP(KEY_GROUP);
-    if (j + 2 <= count) WEIGH_GROUP(2);
-    if (j < count) WEIGH_GROUP(1);
-#undef WEIGH_GROUP
-    return (Weighing){origin, softmax ? 1 / total : splat(1), weighted};
+    for (; j + KEY_GROUP <= count; j += KEY_GROUP) weigh_group(pass, slope, j, KEY_GROUP, &row);
+    for (; j + 2 <= count; j += 2) weigh_group(pass, slope, j, 2, &row);
+    if (j < count) weigh_group(pass, slope, j, 1, &row);
+    if (!pass.softmax) row.total = splat(1);
+    return row;
 }
 
 /* A score's gradient from its weight's. `mean` is the weighted mean of the latter, which softmax needs. */
