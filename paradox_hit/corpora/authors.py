@@ -14,6 +14,7 @@ from paradox_hit.corpora.columns import Columns
 from paradox_hit.corpora.named import bangor_miami, persona_twitter
 from paradox_hit.corpora.named.lookup import find_named, suggesting_names
 from paradox_hit.corpora.named.sets import read_named
+from paradox_hit.corpora.spellings import warn_of_lookalikes
 from paradox_hit.corpora.splits import Record, code_mixed_text, split_by_author, text_key
 from paradox_hit.corpora.tables import read_rows, to_dataset
 from paradox_hit.corpora.times import in_time_order
@@ -56,7 +57,9 @@ def _read(source: str | Path, columns: Columns, task: str | None = None) -> list
     if source == "bangor-miami":
         return list(bangor_miami.read())
     with suggesting_names(task):
-        return [row.values for row in in_time_order(read_rows(source, columns))]
+        rows = read_rows(source, columns)
+    warn_of_lookalikes(rows)
+    return [row.values for row in in_time_order(rows)]
 
 
 def _cleaned(

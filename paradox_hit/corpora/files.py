@@ -7,7 +7,7 @@ from pathlib import Path
 from paradox_hit.corpora.columns import Columns, MissingColumnError
 from paradox_hit.corpora.conll import read_conll
 from paradox_hit.corpora.grids import HEADER_SEARCH_ROWS, find_header, read_delimited, read_workbook
-from paradox_hit.corpora.limits import MAX_FILE_BYTES
+from paradox_hit.corpora.limits import check_size
 from paradox_hit.corpora.lines import stream_lines
 from paradox_hit.corpora.records import read_json, read_parquet
 from paradox_hit.corpora.values import Row
@@ -68,6 +68,5 @@ def read_file(path: Path, columns: Columns) -> Iterator[Row]:
         raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as CSV or xlsx.")
     if not path.is_file():
         raise InputError(f"{path}: not a regular file. Write the data to a file first.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes. Use a part of it.")
+    check_size(path, path.stat().st_size)
     return READERS.get(suffix, _read_text_file)(path, columns)

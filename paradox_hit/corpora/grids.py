@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from paradox_hit.corpora.columns import Columns
-from paradox_hit.corpora.limits import MAX_LINE_BYTES
+from paradox_hit.corpora.limits import MAX_LINE_BYTES, check_size
 from paradox_hit.corpora.lines import stream_lines
 from paradox_hit.corpora.values import Row
 from paradox_hit.errors import InputError
@@ -108,6 +108,8 @@ def _read_sheets(path: Path) -> dict[str, list[Sequence[Any]]]:
     import openpyxl  # slow to import, and few runs need it
 
     try:
+        with ZipFile(path) as archive:
+            check_size(path, sum(member.file_size for member in archive.infolist()))
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as workbook:
             for sheet in workbook.worksheets:
                 sheet.reset_dimensions()  # some programs record too small a range

@@ -11,7 +11,7 @@ import pyarrow.parquet
 from datasets import ClassLabel, Dataset
 
 from paradox_hit.corpora.columns import Columns
-from paradox_hit.corpora.limits import MAX_FILE_BYTES
+from paradox_hit.corpora.limits import check_size
 from paradox_hit.corpora.lines import decode, stream_lines
 from paradox_hit.corpora.values import Row
 from paradox_hit.errors import InputError
@@ -63,19 +63,29 @@ def read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
             header = file.schema_arrow.names
-            table = file.read([header[i] for i in set(columns.locate(header, str(path)).values())])
+            used = sorted({header[i] for i in columns.locate(header, str(path)).values()})
+            check_size(path, _unpacked_bytes(file.metadata, used))
+            table = file.read(used)
         dataset = Dataset(table)
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{path}: not a readable Parquet file ({error}). Export it again.") from error
     return read_dataset(dataset, str(path), columns)
 
 
+def _unpacked_bytes(metadata: pyarrow.parquet.FileMetaData, names: list[str]) -> int:
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = (group.column(i) for group in groups for i in range(group.num_columns))
+    # A column of lists is stored as name.list.element.
+    return sum(
+        chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema.split(".list.")[0] in names
+    )
+
+
 def read_dataset(dataset: Dataset, name: str, columns: Columns) -> Iterator[Row]:
     header = dataset.column_names
     theirs = {ours: header[i] for ours, i in columns.locate(header, name).items()}
     dataset = dataset.select_columns(sorted(set(theirs.values()))).with_format(None)
-    if dataset.data.nbytes > MAX_FILE_BYTES:
-        raise InputError(f"{name}: larger than the limit of {MAX_FILE_BYTES:,} bytes. Use a part of it.")
+    check_size(name, dataset.data.nbytes)
     table = dataset[:]
     values = [_with_label_names(table[column], dataset.features[column]) for column in theirs.values()]
     for number, cells in enumerate(zip(*values, strict=True), 1):

@@ -7,10 +7,12 @@ from itertools import chain
 from pathlib import Path
 
 import datasets
+import pyarrow
 from datasets import Dataset, Features, List, Value
 
 from paradox_hit.corpora.columns import Columns
 from paradox_hit.corpora.files import READERS, read_file
+from paradox_hit.corpora.limits import check_size
 from paradox_hit.corpora.records import read_dataset
 from paradox_hit.corpora.values import LIST_COLUMNS, NAME_COLUMNS, Row, as_strings
 from paradox_hit.errors import InputError
@@ -69,7 +71,8 @@ def to_dataset(records: Sequence[Mapping[str, object]], names: Sequence[str]) ->
     """String columns have their type even when there is no row to infer it from."""
     features = {name: List(Value("string")) if name in LIST_COLUMNS else Value("string") for name in names}
     table = {name: [row.get(name, [] if name in LIST_COLUMNS else "") for row in records] for name in names}
-    return Dataset.from_dict(table, Features(features))
+    # Dataset.from_dict would check each cell again in Python.
+    return Dataset(pyarrow.table(table, schema=Features(features).arrow_schema))
 
 
 def _parts(source: str, columns: Columns) -> list[tuple[str, Iterable[Row]]]:
@@ -96,6 +99,7 @@ def _data_files(folder: Path) -> list[Path]:
     ]
     if not files:
         raise InputError(f"{folder}: no data file in this folder. These are read: {', '.join(READERS)}.")
+    check_size(folder, sum(file.stat().st_size for file in files))
     return files
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 
 from datasets import DatasetDict
@@ -10,6 +11,7 @@ from paradox_hit.corpora.authors import load_author_corpus
 from paradox_hit.corpora.columns import Columns, MissingColumnError
 from paradox_hit.corpora.named.lookup import find_named, suggesting_names
 from paradox_hit.corpora.named.sets import NamedSet, read_named
+from paradox_hit.corpora.spellings import warn_of_lookalikes
 from paradox_hit.corpora.splits import Record, Splits, code_mixed_text, split_by_bucket
 from paradox_hit.corpora.tables import read_splits, to_dataset
 from paradox_hit.corpora.values import Row
@@ -70,6 +72,7 @@ def _read(source: str | Path, task: str, renamed: Mapping[str, str]) -> Splits:
             name: [{"text": code_mixed_text(row.values)} for row in rows] for name, rows in splits.items()
         }
     splits = read_splits(source, Columns(_TASK_COLUMNS[task], renamed=renamed))
+    warn_of_lookalikes(chain.from_iterable(splits.values()))
     return {name: [_checked(row) for row in rows] for name, rows in splits.items()}
 
 
@@ -109,6 +112,10 @@ def _split(given: Splits, source: str | Path) -> Splits:
     for name in ("validation", "test"):
         if name in given and not splits[name]:
             raise InputError(f"{source}: every {name} text also stands in train. Hold out texts that differ.")
+        if not splits[name]:
+            logger.warning(
+                "%s: too few rows for any to fall to %s. Add rows, or a %s file.", source, name, name
+            )
         if name in given and (dropped := len(given[name]) - len(splits[name])):
             logger.warning("%s: dropped %d %s rows whose text also stands in train.", source, dropped, name)
     return splits

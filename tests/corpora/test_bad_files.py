@@ -3,6 +3,7 @@
 import io
 import os
 
+import pandas
 import pytest
 from datasets import Dataset
 
@@ -62,8 +63,33 @@ def test_a_file_past_the_limit_is_refused_unread(write):
         read_table(path, COLUMNS)
 
 
+def test_the_files_of_a_folder_count_together(write, tmp_path):
+    for name in ("a.csv", "b.csv"):
+        os.truncate(write(name, b"\xff"), limits.MAX_FILE_BYTES // 2 + 1)
+    with pytest.raises(InputError, match="500,000,002 bytes of data, past the limit"):
+        read_table(tmp_path, COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("name", "writer", "parser"),
+    [
+        ("a.xlsx", "to_excel", "openpyxl.load_workbook"),
+        ("a.parquet", "to_parquet", "pyarrow.parquet.ParquetFile.read"),
+    ],
+)
+def test_a_packed_file_counts_at_its_full_size_before_it_is_parsed(
+    tmp_path, monkeypatch, name, writer, parser
+):
+    getattr(pandas.DataFrame({"text": [letter * 30_000 for letter in "abcd"]}), writer)(tmp_path / name)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100_000)
+    monkeypatch.delattr(parser)
+    assert (tmp_path / name).stat().st_size < limits.MAX_FILE_BYTES
+    with pytest.raises(InputError, match="limit of 100,000 bytes"):
+        read_table(tmp_path / name, ["text"])
+
+
 def test_a_dataset_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("paradox_hit.corpora.records.MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100)
     Dataset.from_dict({"text": ["a" * 101]}).save_to_disk(tmp_path)
     with pytest.raises(InputError, match="limit of 100 bytes"):
         read_table(tmp_path, ["text"])

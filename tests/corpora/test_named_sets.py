@@ -2,11 +2,12 @@
 
 import pickle
 from itertools import chain
+from pathlib import Path
 
 import pytest
 
 from paradox_hit.corpora import NAMED_SETS, Cleaner, load_author_corpus, load_task_data, read_authored_texts
-from paradox_hit.corpora.named import persona_twitter, readers
+from paradox_hit.corpora.named import bangor_miami, persona_twitter, readers
 from paradox_hit.corpora.named.downloads import pinned_files
 from paradox_hit.errors import InputError
 
@@ -57,6 +58,55 @@ def test_dialogues_give_a_pair_for_each_turn_and_keep_repeats(write):
     turns = {"source": ["namaste", "sasta khana"], "target": ["boliye", "dhaba jao"]}
     assert [split.to_dict() for split in load_task_data("response-hindi", "seq2seq").values()] == [turns] * 3
     assert read_authored_texts("response-hindi")["text"][:] == turns["target"] * 3
+
+
+def test_the_manual_lists_every_set():
+    manual = (Path(__file__).parents[2] / "docs" / "data.md").read_text("utf-8")
+    assert [name for name in NAMED_SETS if f"| `{name}` |" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("sentiment-hindi", '7\t"mast hai\t2\t2\n', {"text": '"mast hai', "label": "2"}),
+        (
+            "sentiment-spanish",
+            "meta\t1\tpositive\nqué\tlang2\nfun\tlang1\n",
+            {"text": "qué fun", "label": "positive"},
+        ),
+        (
+            "sentiment-hindi-reviews",
+            '<all><sentence polarity="pos"><text> बढ़िया </text></sentence><sentence polarity="neg"/></all>',
+            {"text": "बढ़िया", "label": "pos"},
+        ),
+        ("pos-hindi", "#ipl\trest\tX\ndekho\thi\tV\n\n", {"tokens": ["#ipl", "dekho"], "tags": ["X", "V"]}),
+        ("ner-hindi", pickle.dumps([[["Asha", "hi", "B-Per"]]], 2), {"tokens": ["Asha"], "tags": ["B-Per"]}),
+    ],
+)
+def test_a_public_layout_gives_its_row(write, name, content, expected):
+    (part,) = NAMED_SETS[name].parts
+    assert list(part.reader(write(part.file, content))) == [expected]
+
+
+def test_deleted_tweets_are_skipped_without_shifting_the_tags(write):
+    words = write("a.txt", "not found\ten\tX\n\nAsha\tne\tX\naayi\tHI\tX\n")
+    tags = write("a.json", '{"1": {"pos": ["ADV"]}, "2": {"pos": ["PROPN", "VERB"]}}')
+    assert list(readers.words_with_separate_tags(words, write("ids.txt", "1\n2\n"), tags)) == [
+        {"tokens": ["Asha", "aayi"], "tags": ["PROPN", "VERB"]}
+    ]
+    assert [row["tags"] for row in readers.word_languages(words, "ud")] == [["other", "hi"]]
+
+
+def test_spoken_words_are_joined_into_utterances(write, monkeypatch):
+    name = "Be-better-Do-better/nudge-in-miami-bangor/a.tsv"
+    monkeypatch.setattr(bangor_miami, "pinned_files", lambda: [name])
+    words = ["ANA 1 do", "ANA 1 n't", "ANA 2 gon+", "ANA 2 na", "LUZ 3 dale"]
+    path = write(name, "\n".join(["speakerId uttId word", *words]).replace(" ", "\t"))
+    monkeypatch.setattr(bangor_miami, "fetch", {name: path}.get)
+    assert read_authored_texts("bangor-miami").to_dict() == {
+        "author": ["ANA", "ANA", "LUZ"],
+        "text": ["don't", "gonna", "dale"],
+    }
 
 
 def test_only_outermost_slots_are_tagged(write):

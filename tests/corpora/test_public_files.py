@@ -5,11 +5,14 @@ Reference splits are looked for beside that folder, as <set>/<split>.jsonl.
 
 import json
 import os
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from paradox_hit.corpora import NAMED_SETS, load_author_corpus, load_task_data, read_authored_texts
+from paradox_hit.corpora.named import bangor_miami
 
 FOLDER = os.environ.get("PARADOX_HIT_DATA", "")
 pytestmark = pytest.mark.skipif(
@@ -23,6 +26,13 @@ SIZES_WITHOUT_REFERENCE = {
     "response-hindi": [14_404, 5_196, 11_237],
     **{f"response-{language}": [14_404, 4_159, 11_237] for language in ("bengali", "gujarati", "tamil")},
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def conversations_read_once():
+    utterances = cache(lambda read=bangor_miami.read: list(read()))
+    with patch.object(bangor_miami, "read", utterances):
+        yield
 
 
 def load(name):

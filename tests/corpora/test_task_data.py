@@ -38,6 +38,12 @@ def test_given_splits_lose_only_the_texts_that_train_has(write, caplog):
     assert "dropped 1 validation rows" in caplog.text
 
 
+def test_a_held_out_split_left_empty_is_reported(write, caplog):
+    data = load_task_data(write("a.csv", labelled("ek")), TASK, test=write("b.csv", labelled("do")))
+    assert texts_by_split(data) == {"train": ["ek"], "validation": [], "test": ["do"]}
+    assert "too few rows for any to fall to validation" in caplog.text
+
+
 def test_a_folder_is_split_by_the_names_of_its_files(write, tmp_path):
     files = {"dev/train.csv": "a", "hi_dev.csv": "b", "test/0.csv": "c", "latest.csv": "d", ".old.csv": "e"}
     for name, text in files.items():

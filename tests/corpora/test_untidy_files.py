@@ -2,7 +2,7 @@
 
 import pytest
 
-from paradox_hit.corpora import read_table
+from paradox_hit.corpora import load_task_data, read_authored_texts, read_table
 
 COLUMNS = ["text", "label"]
 CLEAN = "text,label\nkya baat hai,pos\nबेकार,neg\n"
@@ -72,6 +72,17 @@ def test_columns_of_other_names_are_mapped(write):
 def test_the_unicode_forms_of_an_author_are_one_author(write):
     path = write("a.csv", "author,text\njos\u00e9,a\njose\u0301,b\n")
     assert read_table(path, ["author", "text"])["author"][:] == ["jos\u00e9"] * 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("pos", "Pos"), ("pos", "pos."), ("pos", "ｐｏｓ"), ("1", "1.0")]
+)
+def test_a_label_or_author_typed_in_two_ways_is_reported(write, caplog, first, second):
+    path = write("a.csv", f"text,label\nek,{first}\ndo,{second}\nteen,neg\n")
+    load_task_data(path, "text-classification")
+    assert read_authored_texts(path, columns={"author": "label"})["author"][:] == [first, second, "neg"]
+    for column in ("label", "author"):
+        assert f"line 3: the {column} {second!r} is kept apart from {first!r} (1 such in all)" in caplog.text
 
 
 def test_empty_texts_are_counted_or_kept(write, caplog):
