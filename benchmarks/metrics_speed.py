@@ -29,7 +29,7 @@ def load(name: str) -> evaluate.EvaluationModule:
 
 
 def race(title: str, runs: Mapping[str, Callable[[], Any]], repeats: int) -> dict[str, Any]:
-    """Print each run's median seconds, and return its result. Runs take turns, so that they share any noise."""
+    """Print each run's median seconds, and return its result. Runs take turns, to share any noise."""
     results = {}
     seconds: dict[str, list[tuple[float, float]]] = {name: [] for name in runs}
     for _ in range(repeats):

@@ -12,12 +12,13 @@ from typing import Any
 
 from evaluate_metrics.function_tagger import place_answer
 from evaluate_metrics.labeler import Labeler, Span
+from modeling_hit.released import released_checkpoint
 
 
 def load_labeler(tagger: Any) -> Labeler:
     """The Labeler for `tagger`: the same one as last time, unless the tagger's weights have changed."""
     if isinstance(tagger, str | PathLike):
-        folder = Path(tagger).expanduser()
+        folder = Path(released_checkpoint(str(tagger))).expanduser()
         tagger = str(folder.resolve() if folder.is_dir() else tagger)
     return _adapt_once(tagger, _revision(tagger)) if isinstance(tagger, Hashable) else _adapt(tagger)
 
@@ -89,6 +90,6 @@ def _adapt_model(model: Any, tokenizer: Any) -> Labeler:
 
 def _adapt_hit(word_tagger: Any) -> Labeler:
     def label_batch(texts: list[str]) -> Iterator[list[Span]]:
-        return ([(word.start, word.end, word.label) for word in words] for words in word_tagger(texts))
+        return ([(word.start, word.end, word.label) for word in words] for words in word_tagger.stream(texts))
 
     return Labeler(label_batch, word_tagger.signature)

@@ -40,7 +40,7 @@ class LabelScheme(dict[str, str | None]):
         if not self.languages and _UNNAMED.fullmatch(name):
             raise ValueError(
                 f"The label {label!r} does not say whether it is a language. "
-                f"Name the labels with label_map, as in {{{label!r}: 'en'}}."
+                f"List those that are in languages, or name them with label_map, as in {{{label!r}: 'en'}}."
             )
         if not self.languages and name == "ne":
             warnings.warn(

@@ -30,8 +30,8 @@ class LanguageTagger:
     """Gives the languages of each text's words: `LanguageTagger()(["kya hua"]) == [("hi", "hi")]`.
 
     Args:
-        tagger: None for the shipped Hindi-English tagger; the folder or Hub id of a token-classification
-            model; such a model, `(model, tokenizer)` or a pipeline; or a function from a text to its labels.
+        tagger: None for the shipped Hindi-English tagger; the name, folder or Hub id of a token classifier;
+            such a model, `(model, tokenizer)` or a pipeline; or a function from a text to its labels.
         languages: The labels that are languages. By default, all but the usual names for "no language".
         label_map: New names for labels, applied before `languages`.
         no_language: "drop" leaves out a word of no language; "inherit" gives it its predecessor's.

@@ -69,9 +69,8 @@ class TokenClassifier:
             return_overflowing_tokens=True,
             return_offsets_mapping=True,
         )
-        spans = [
-            np.array(word_spans(text), dtype=int).reshape(-1, 2).T.copy() for text in texts
-        ]  # (2, words)
+        # Each is (2, words).
+        spans = [np.array(word_spans(text), dtype=int).reshape(-1, 2).T.copy() for text in texts]
         label_ids = [np.full(words.shape[1], -1) for words in spans]
         contexts = [np.full(words.shape[1], -2) for words in spans]
         for window, predicted in self._predict(windows):

@@ -30,6 +30,6 @@ def test_only_words_have_a_language():
 
 def test_every_form_of_a_hit_tagger_tags_a_long_text_whole():
     tagger = WordTagger.from_pretrained()
-    forms = [None, tagger, tagger.model, (tagger.model, tagger.tokenizer), tagger.model.name_or_path]
-    for form in forms:
+    names = [None, "hit-hinglish-lid", tagger.model.name_or_path]
+    for form in [*names, tagger, tagger.model, (tagger.model, tagger.tokenizer)]:
         assert LanguageTagger(form)("mujhe nahi pata " * 200) == [("hi",) * 600]
