@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ class Comparison:
         self.real_by_text = mixing_table([text.tags for text in self.real], self.languages[0])
         # One author's mean is no distribution, and resampling one author tells nothing.
         self.unit = "author" if len(set(authors)) > 1 else "text"
-        self._variety = {seeded: Variety(training_texts, seeded) for seeded in (False, True)}
+        self._variety = cache(partial(Variety, training_texts))
         self._tagger, self._seed = tagger, seed
 
     def score(self, outputs: Sequence[str], seeded: bool) -> ScoredOutputs:
@@ -68,7 +69,7 @@ class Comparison:
         scores = resample_scores(by_unit, self._seed)
         if self.unit == "text":
             scores |= dict.fromkeys(_CORRELATIONS, Resampled(np.nan, np.empty(0)))
-        return ScoredOutputs(texts, by_text, by_unit, scores, self._variety[seeded].measure(outputs))
+        return ScoredOutputs(texts, by_text, by_unit, scores, self._variety(seeded).measure(outputs))
 
     def condition_results(
         self, system: ScoredOutputs, trivial: Mapping[str, ScoredOutputs], seeded: bool
@@ -78,7 +79,7 @@ class Comparison:
             "system": system.to_dict(),
             "trivial_systems": {name: outputs.to_dict() for name, outputs in trivial.items()},
             "margins": {score: _margin(system, trivial, score) for score in SCORES},
-            "real": {**_mean_mixing(self.real_by_text), **self._variety[seeded].measure(self.references)},
+            "real": {**_mean_mixing(self.real_by_text), **self._variety(seeded).measure(self.references)},
             "metric_correlations": correlations.astype(object).where(correlations.notna(), None).to_dict(),
             "frequent_words": frequent_words(system.texts),
             "by_author": system.by_unit.to_dict("index") if self.unit == "author" else {},
@@ -93,9 +94,11 @@ def _margin(system: ScoredOutputs, trivial: Mapping[str, ScoredOutputs], score: 
     """How far the system is ahead of the trivial system that does best on this score."""
     rivals = {name: outputs.scores[score] for name, outputs in trivial.items()}
     defined = [name for name, rival in rivals.items() if not np.isnan(rival.value)]
-    if not defined:
+    own = system.scores[score]
+    if not defined or np.isnan(own.value):
         return None
     lower_is_better = score == "cm_ks"
     best = (min if lower_is_better else max)(defined, key=lambda name: rivals[name].value)
-    own = system.scores[score]
-    return {"over": best, **(rivals[best] - own if lower_is_better else own - rivals[best]).to_dict()}
+    lead = (rivals[best] - own if lower_is_better else own - rivals[best]).to_dict()
+    low, high = lead["interval"] or (0, 0)
+    return {"over": best, **lead, "standing": "ahead" if low > 0 else "behind" if high < 0 else "unclear"}

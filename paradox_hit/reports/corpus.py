@@ -14,7 +14,7 @@ from evaluate_metrics.scripts import script_shares
 from evaluate_metrics.signature import sign
 from evaluate_metrics.tagging import TaggedText
 from paradox_hit.errors import InputError
-from paradox_hit.reports.plots import draw_author_habits, draw_distributions
+from paradox_hit.reports.plots import LENGTH_NOTE, draw_author_habits, draw_distributions
 from paradox_hit.reports.report import Report
 from paradox_hit.reports.sections import Cell, FrequentWords, Plot, Samples, Section, Table
 from paradox_hit.reports.texts import (
@@ -65,7 +65,7 @@ def corpus_report(corpus: Dataset, *, name: str, tagger: Any = None, seed: int =
         *_corpus_tables(results),
         *_plots(texts, authors, languages[0]),
         FrequentWords({"": results["frequent_words"]}),
-        Samples(["Author", "Text"], samples),
+        Samples(["Text"], samples),
         *([_author_table(by_author, languages[:_MOST_LANGUAGE_COLUMNS])] if by_author else []),
     ]
     return Report(
@@ -115,7 +115,7 @@ def _plots(texts: Sequence[TaggedText], authors: Sequence[str], language: str) -
     table = mixing_table([text.tags for text in texts], language)
     groups = table.assign(author=authors).query("author != ''").groupby("author")
     plots: list[Section] = [
-        Plot("CMI and length of the texts", "", partial(draw_distributions, {"real": table}))
+        Plot("CMI and length of the texts", LENGTH_NOTE, partial(draw_distributions, {"real": table}))
     ]
     if len(groups) > 1:
         draw = partial(draw_author_habits, groups.mean().assign(texts=groups.size()), language)

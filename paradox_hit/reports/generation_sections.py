@@ -6,12 +6,19 @@ from typing import Any
 
 from paradox_hit.reports.comparison import Comparison, ScoredOutputs
 from paradox_hit.reports.intervals import SCORES
-from paradox_hit.reports.plots import draw_correlations, draw_distributions, draw_real_against_generated
+from paradox_hit.reports.plots import (
+    LENGTH_NOTE,
+    draw_correlations,
+    draw_distributions,
+    draw_real_against_generated,
+)
 from paradox_hit.reports.sections import Cell, Estimate, FrequentWords, Plot, Samples, Section, Table
 from paradox_hit.reports.texts import counted, sample_places
 from paradox_hit.reports.trivial_systems import TRIVIAL_SYSTEMS
 
 _CONDITION_TITLES = {"unseeded": "without a seed word", "seeded": "with the reference's first word"}
+_STANDINGS = {"ahead": "ahead on", "behind": "behind on", "unclear": "no clear difference on"}
+_FEWEST_FOR_INTERVALS = 30
 _VARIETY = {
     "distinct_texts": "Distinct texts",
     "distinct_1": "Distinct words",
@@ -26,10 +33,13 @@ _VARIETY = {
 def summary(results: dict[str, Any]) -> str:
     written_by = f" by {counted(results['authors'], 'author')}" if results["authors"] else ""
     sentences = [f"{counted(results['texts'], 'real text')}{written_by}."]
-    for key, label in {"bits_per_character": "Bits per character", "perplexity": "Perplexity"}.items():
-        if results[key] is not None:
-            sentences.append(f"{label}: {results[key]:,.3f}.")
-    sentences.append(f"Brackets hold 95% bootstrap intervals over {results['unit']}s.")
+    if results["bits_per_character"] is not None:
+        sentences.append(f"Bits per character: {results['bits_per_character']:.3f}.")
+    if results["perplexity"] is not None:
+        sentences.append(f"Perplexity: {results['perplexity']:,.1f}.")
+    units = f"{results['unit']}s"
+    caveat = ", which are too narrow with so few" if results[units] < _FEWEST_FOR_INTERVALS else ""
+    sentences.append(f"Brackets hold 95% bootstrap intervals over {units}{caveat}.")
     if not results["training_texts"]:
         sentences.append("Without training texts there are no trivial systems to compare with.")
     elif lacking := results["authors_without_history"]:
@@ -56,7 +66,7 @@ def generation_sections(
         *(_variety_table(results, condition) for condition in scored),
         _correlation_plot(scored, results["unit"]),
         FrequentWords({"real": results["frequent_words"], **words}),
-        Samples(["Author", "Real", *map(str.title, scored)], samples),
+        Samples(["Real", *map(str.title, scored)], samples),
     ]
 
 
@@ -68,20 +78,34 @@ def _systems(results: dict[str, Any], condition: str) -> list[tuple[str, dict]]:
 
 def _score_table(results: dict[str, Any], condition: str) -> Table:
     language = results["share_language"]
-    header = ["", "CM BLEU", "CM Rouge-1", "CM Rouge-L", "CM KS", "r of CMI", f"r of {language} share"]
+    labels = ["CM BLEU", "CM Rouge-1", "CM Rouge-L", "CM KS", "r of CMI", f"r of {language} share"]
     rows: list[list[Cell]] = [
         [label, *(Estimate(**scores[name]) for name in SCORES)]
         for label, scores in _systems(results, condition)
     ]
     note = "Higher is better, except for CM KS. r correlates each author's real and generated mean."
+    finding = ""
     if results["training_texts"]:
         margins = results["conditions"][condition]["margins"].values()
         leads = [margin and Estimate(margin["value"], margin["interval"], signed=True) for margin in margins]
         rows.append(["lead over best trivial", *leads])
-        note += " The trivial systems need no model; a negative lead means that one of them does better."
+        finding = _finding(dict(zip(labels, margins, strict=True)))
+        note += " The trivial systems need no model."
         if condition == "seeded":
-            note += " They get the seed word too."
-    return Table(f"Scores {_CONDITION_TITLES[condition]}", note, header, rows, emphasized_rows=1)
+            note += " They get the seed word too, which alone gives away part of an author's mixing."
+    title = f"Scores {_CONDITION_TITLES[condition]}"
+    return Table(title, note, ["", *labels], rows, emphasized_rows=1, finding=finding)
+
+
+def _finding(margins: Mapping[str, dict | None]) -> str:
+    """The answer to the report's question, so far as the intervals give one."""
+    standings = {label: margin["standing"] for label, margin in margins.items() if margin}
+    clauses = [
+        f"{phrase} {', '.join(labels)}"
+        for standing, phrase in _STANDINGS.items()
+        if (labels := [label for label, found in standings.items() if found == standing])
+    ]
+    return f"Against each score's best trivial system: {'; '.join(clauses)}."
 
 
 def _variety_table(results: dict[str, Any], condition: str) -> Table:
@@ -96,7 +120,7 @@ def _variety_table(results: dict[str, Any], condition: str) -> Table:
 
 def _mixing_plots(comparison: Comparison, scored: Mapping[str, ScoredOutputs]) -> list[Plot]:
     texts = {"real": comparison.real_by_text, **{key: outputs.by_text for key, outputs in scored.items()}}
-    plots = [Plot("Real and generated texts", "", partial(draw_distributions, texts))]
+    plots = [Plot("Real and generated texts", LENGTH_NOTE, partial(draw_distributions, texts))]
     if comparison.unit == "author":
         authors = {condition: outputs.by_unit for condition, outputs in scored.items()}
         note = "Each point is an author. A system that mixes as each author does keeps to the line."

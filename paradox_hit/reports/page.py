@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _LANGUAGE_COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#f0e442"]
 _RARE_LANGUAGE_COLOUR = "#999999"
 _LONGEST_SAMPLE = 400
+_MOST_ROWS = 1000  # browsers stall on much longer tables
 _PLOT_STYLE = {
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -44,6 +45,7 @@ def render_page(report: "Report") -> str:
         colour=lambda language: colours.get(language, _RARE_LANGUAGE_COLOUR),
         format_cell=format_cell,
         image=_image,
+        most_rows=_MOST_ROWS,
         pieces=_pieces,
     )
 

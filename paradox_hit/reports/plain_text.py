@@ -34,5 +34,6 @@ def _table(table: Table) -> str:
         for name, *cells in rows
     ]
     if (more := len(table.rows) - _MOST_ROWS) > 0:
-        lines.append(f"... and {more:,} more, in the JSON and on the HTML page")
-    return "\n".join([table.title, *lines, *textwrap.wrap(table.note, _NOTE_WIDTH)])
+        lines.append(f"... and {more:,} more, in the JSON")
+    finding, note = (textwrap.wrap(text, _NOTE_WIDTH) for text in (table.finding, table.note))
+    return "\n".join([table.title, *finding, *lines, *note])

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _REAL_COLOUR = "#b8c0cc"
 _SYSTEM_COLOURS = ["#5b3cc4", "#d1495b"]
 _MOST_BINS = 40
+LENGTH_NOTE = "The last bar of the lengths also holds the longest 1% of texts."
 
 
 def draw_distributions(texts: Mapping[str, pd.DataFrame], figure: "Figure") -> None:

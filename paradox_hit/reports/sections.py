@@ -30,6 +30,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     emphasized_rows: int = 0
+    finding: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,12 @@ class Samples:
     kind = "samples"
     title = "Samples"
     note = "Chosen at random. A word without a colour has no language."
-    header: Sequence[str]
+    columns: Sequence[str]
     rows: Sequence[tuple[str, Sequence[TaggedText]]]  # an author, and a text for each column
+
+    @property
+    def has_authors(self) -> bool:
+        return any(author for author, _ in self.rows)
 
 
 Section = Table | Plot | FrequentWords | Samples
@@ -65,6 +70,7 @@ def format_cell(cell: Cell) -> tuple[str, str]:
     if isinstance(cell, Estimate) and cell.value is not None:
         style = "+z.3f" if cell.signed else "z.3f"
         bounds = ", ".join(format(bound, style) for bound in cell.interval or ())
+        bounds = bounds.replace("0.", ".")  # so that a table fits 120 columns; no score reaches 10
         return format(cell.value, style), bounds and f"[{bounds}]"
     if isinstance(cell, float | int):
         return format(cell, "z,.3f" if isinstance(cell, float) else ","), ""

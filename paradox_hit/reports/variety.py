@@ -4,23 +4,19 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-import regex
-
-from modeling_hit.words import normalize_word
-
-_WORD = regex.compile(r"\w+(?:'\w+)*")  # unlike that of `re`, this \w covers vowel signs
+from modeling_hit.words import can_have_language, normalize_word, split_words
 
 
 class Variety:
-    """Compares texts by their words, so that case, spacing and punctuation hide no copy."""
+    """Compares texts by their words, so that case, punctuation, numbers and hashtags hide no copy."""
 
     def __init__(self, training_texts: Iterable[str], seeded: bool) -> None:
         self._seeded = seeded
-        self._training = set(map(self._words, training_texts))
+        self._training = {" ".join(self._words(text)) for text in training_texts}
 
     def measure(self, texts: Sequence[str]) -> dict[str, float | None]:
         sequences = [self._words(text) for text in texts]
-        copies = [bool(words) and words in self._training for words in sequences]
+        copies = [bool(words) and " ".join(words) in self._training for words in sequences]
         return {
             "distinct_texts": _distinct_share(sequences),
             "distinct_1": _distinct_share([word for words in sequences for word in words]),
@@ -32,7 +28,8 @@ class Variety:
     def _words(self, text: str) -> tuple[str, ...]:
         if self._seeded:  # the seed word was given, so it shows neither variety nor novelty
             text = " ".join(text.split()[1:])
-        return tuple(_WORD.findall(normalize_word(text).lower()))
+        pieces = split_words(normalize_word(text).lower())
+        return tuple(piece for piece in pieces if piece.isalpha() or can_have_language(piece))
 
 
 def _distinct_share(items: Sequence[Hashable]) -> float:

@@ -87,6 +87,22 @@ def test_the_references_themselves_lead_every_trivial_system(results):
     assert found["margins"]["cm_bleu"]["value"] == pytest.approx(1 - best)
 
 
+def test_the_finding_goes_only_as_far_as_the_intervals(score):
+    texts = [(by, write(by, random.Random(by))) for by in AUTHORS]
+    others = [(by, write(by, random.Random(f"earlier {by}"))) for by in AUTHORS]
+
+    def finding(training, outputs):
+        return " ".join(score(texts, training, unseeded=outputs).to_text().split())
+
+    real = [text for _, text in texts]
+    assert "system: ahead on CM BLEU, CM Rouge-1, CM Rouge-L" in finding(others, real)
+    # A constant output has no correlation to compare.
+    assert "system: behind on CM BLEU, CM Rouge-1, CM Rouge-L, CM KS." in finding(others, ["hoy"] * 12)
+    copied = finding(texts, real)
+    assert "system: no clear difference on CM BLEU, CM Rouge-1, CM Rouge-L, CM KS, r of CMI" in copied
+    assert "too narrow with so few" in copied
+
+
 def test_trivial_systems_are_exposed_by_diversity_and_copying(results):
     trivial = results["conditions"]["unseeded"]["trivial_systems"]
     assert list(trivial) == ["fixed_text", "random_text", "earlier_text", "last_text"]
@@ -124,8 +140,8 @@ def test_history_is_the_authors_own_and_gets_the_seed_word(score):
     assert alone["unseeded"]["trivial_systems"]["last_text"]["cm_rougeL"]["value"] == pytest.approx(2 / 3)
 
 
-def test_case_and_punctuation_hide_no_copy(score):
-    outputs = ["Que  PASA, hoy!", "que pasa", "", "..."]
+def test_case_punctuation_and_hashtags_hide_no_copy(score):
+    outputs = ["Que  PASA, hoy! #gol 2", "que pasa", "", "..."]
     report = score([("a", "muy bien")] * 4, [("b", "que pasa hoy")], unseeded=outputs).to_dict()
     system = report["conditions"]["unseeded"]["system"]
     assert (system["copy_share"], system["empty_share"]) == (0.25, 0.5)

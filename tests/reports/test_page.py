@@ -29,7 +29,7 @@ def test_a_generation_page_is_whole_and_keeps_markup_as_text(corpus):
         return ["en" if word == "game" else MARKUP for word in text.split()]
 
     references = corpus([(MARKUP, f"किताब {MARKUP} game"), ("b", "hoy game game"), ("c", "hoy")])
-    outputs = dict.fromkeys(["unseeded", "seeded"], [f"=1+1 {MARKUP}", "", "game hoy"])
+    outputs = {condition: [f"=1+1 {MARKUP}", "", "game hoy"] for condition in ("unseeded", "seeded")}
     page = Page(generation_report(references, references, outputs, name=MARKUP, tagger=tagger).to_html())
     assert not page.attributes("script") and not page.attributes("link")
     assert f"Does {MARKUP} write" in page.text
@@ -39,10 +39,17 @@ def test_a_generation_page_is_whole_and_keeps_markup_as_text(corpus):
     assert colours.keys() == {"en", MARKUP} and colours["en"] != colours[MARKUP]
 
 
-def test_a_corpus_page_lists_every_author_and_shortens_a_long_sample(corpus, spanglish):
-    rows = [(f"author-{number}", "que good " * 200) for number in range(25)]
-    text = Page(corpus_report(corpus(rows), name="x", tagger=spanglish).to_html()).text
-    assert all(author in text for author, _ in rows)
+def test_a_corpus_page_says_how_many_authors_it_leaves_out(corpus, spanglish):
+    report = corpus_report(corpus([(f"by-{n:04}", "hoy") for n in range(1200)]), name="x", tagger=spanglish)
+    text = Page(report.to_html()).text
+    assert all(f"by-{n:04}" in text for n in range(1000))
+    assert "1,000 of 1,200 rows" in text
+    assert len(report.to_dict()["by_author"]) == 1200
+
+
+def test_a_page_without_authors_names_none_and_shortens_a_long_sample(corpus, spanglish):
+    text = Page(corpus_report(corpus([("", "que good " * 200)]), name="x", tagger=spanglish).to_html()).text
+    assert "Author" not in text
     assert "que good " * 40 in text and "que good " * 50 not in text
 
 
