@@ -62,6 +62,14 @@ INLINE void weigh_all_channels(const Head *head, const Workspace *w, ptrdiff_t i
     }
 }
 
+/* Have `product` fetch the output row, or its gradient, of the real query after the i-th. */
+INLINE void look_ahead(Product *product, const Head *head, ptrdiff_t i) {
+    const Problem *p = head->problem;
+    if (i + 1 == head->queries.count) return;
+    product->upcoming = row_of(head, &p->out, head->queries.positions[i + 1]);
+    product->upcoming_count = p->channels * p->channels;
+}
+
 INLINE void outer_forward(const Head *head, bool softmax) {
     const Problem *p = head->problem;
     const Workspace w = gather_workspace(head);
@@ -73,12 +81,14 @@ INLINE void outer_forward(const Head *head, bool softmax) {
             continue;
         }
         weigh_all_channels(head, &w, i, softmax);
-        multiply(&(Product){
+        Product product = {
             .result = channels == w.padded ? out : (float *)w.square,
             .left = (float *)w.weights, .left_row_stride = 1, .left_depth_stride = w.padded,
-            .right = w.values,
-            .rows = channels, .depth = head->keys_seen[i++], .vectors = w.vectors,
-        });
+            .right = (float *)w.values,
+            .rows = channels, .depth = head->keys_seen[i], .vectors = w.vectors,
+        };
+        look_ahead(&product, head, i++);
+        multiply(&product);
         for (ptrdiff_t c = 0; channels != w.padded && c < channels; c++) {
             memcpy(out + c * channels, w.square + c * w.vectors, channels * sizeof(float));
         }
@@ -89,24 +99,26 @@ INLINE void outer_forward(const Head *head, bool softmax) {
 INLINE void differentiate_product(const Head *head, const Workspace *w, ptrdiff_t i) {
     const ptrdiff_t channels = head->problem->channels;
     const float *grad = row_of(head, &head->problem->out, head->queries.positions[i]);
-    for (ptrdiff_t c = 0; c < w->padded; c++) {
-        for (ptrdiff_t v = 0; v < w->vectors; v++) {
-            w->square[c * w->vectors + v] =
-                c < channels ? load(grad + c * channels + v * LANES, channels - v * LANES) : ZERO;
+    if (channels != w->padded) {
+        /* The square's padding is never written in this pass, so it keeps the zeros it began with. */
+        for (ptrdiff_t c = 0; c < channels; c++) {
+            memcpy(w->square + c * w->vectors, grad + c * channels, channels * sizeof(float));
         }
+        grad = (float *)w->square;
     }
-    transpose(w->transposed, w->square, w->vectors);
+    transpose(w->transposed, grad, w->vectors);
 
     Product product = {
         .result = (float *)w->grad_weights,
         .left = (float *)w->values, .left_row_stride = w->padded, .left_depth_stride = 1,
-        .right = w->transposed,
+        .right = (float *)w->transposed,
         .rows = head->keys_seen[i], .depth = channels, .vectors = w->vectors,
     };
+    look_ahead(&product, head, i);
     multiply(&product);
     product.result = (float *)w->grad_values;
     product.left = (float *)w->weights;
-    product.right = w->square;
+    product.right = grad;
     product.accumulate = true;
     multiply(&product);
 }

@@ -9,7 +9,7 @@
 /* Inlining turns a function's flags and tile sizes into constants, so its loops live in registers. */
 #define INLINE static inline __attribute__((always_inline)) TARGET
 #define OUTLINE static __attribute__((noinline)) TARGET
-#define UNROLLED(index, count) _Pragma("GCC unroll 8") for (int index = 0; index < (count); index++)
+#define UNROLLED(index, count) _Pragma("GCC unroll 16") for (int index = 0; index < (count); index++)
 
 typedef float vec __attribute__((vector_size(LANES * sizeof(float))));
 typedef float unaligned_vec __attribute__((vector_size(sizeof(vec)), aligned(sizeof(float)), may_alias));
