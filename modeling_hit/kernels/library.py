@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 from modeling_hit.kernels.backends import DTYPES, launcher, serves
 from modeling_hit.kernels.layout import Settings, empty_by_token
@@ -27,11 +28,21 @@ def fused_outer_attention(
     *settings: Any,
 ) -> Tensor:
     """Attend with checked arguments. A decoding step skips the dispatcher, which costs more than its sums."""
+    if forward_ad._current_level >= 0:
+        _refuse_tangents(query, key, value)
     if _is_observed(query, key, value) or not (query.numel() and key.numel()):
         return torch.ops.paradox_hit.outer_attention.default(
             query, key, value, key_mask, query_mask, *settings
         )
     return launcher(settings[-1]).forward(query, key, value, key_mask, query_mask, Settings(*settings))
+
+
+def _refuse_tangents(*tensors: Tensor) -> None:
+    """A registered operator would drop them without a word."""
+    if any(forward_ad.unpack_dual(tensor).tangent is not None for tensor in tensors):
+        raise NotImplementedError(
+            "outer_attention has no forward-mode derivative; naive_outer_attention has one"
+        )
 
 
 def _is_observed(query: Tensor, key: Tensor, value: Tensor) -> bool:
