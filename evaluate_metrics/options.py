@@ -6,7 +6,7 @@ from numbers import Integral
 from statistics import fmean
 from typing import Any
 
-from evaluate_metrics.overlap import SMOOTHINGS
+from evaluate_metrics.bleu import SMOOTHINGS
 from evaluate_metrics.tagging import LanguageTagger, ReadyTags, TagReader
 
 

@@ -1,8 +1,8 @@
 """The `evaluate` module cm_bleu."""
 
 from evaluate_metrics.base import CodeMixingMetric, Examples
+from evaluate_metrics.bleu import bleu_scores
 from evaluate_metrics.options import Options
-from evaluate_metrics.overlap import bleu
 from evaluate_metrics.tagging import TagReader, tag_pairs
 
 
@@ -20,7 +20,7 @@ class CmBleu(CodeMixingMetric):
         Returns:
             cm_bleu, from 0 to 1, and signature.
         """
-        pairs = zip(*tag_pairs(reader, examples.predictions, examples.references), strict=True)
-        scores = (bleu(tags, references, options.max_order, options.smoothing) for tags, references in pairs)
+        predictions, references = tag_pairs(reader, examples.predictions, examples.references)
+        scores = bleu_scores(predictions, references, options.max_order, options.smoothing)
         settings = {"max_order": options.max_order, "smoothing": options.smoothing}
         return {"cm_bleu": options.aggregate(scores)}, settings

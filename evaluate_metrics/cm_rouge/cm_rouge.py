@@ -2,7 +2,7 @@
 
 from evaluate_metrics.base import CodeMixingMetric, Examples
 from evaluate_metrics.options import Options
-from evaluate_metrics.overlap import rouge_1, rouge_l
+from evaluate_metrics.rouge import rouge_1, rouge_l
 from evaluate_metrics.tagging import TagReader, tag_pairs
 
 

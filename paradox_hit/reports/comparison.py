@@ -11,7 +11,7 @@ import pandas as pd
 from evaluate_metrics import LanguageTagger
 from evaluate_metrics.tagging import TaggedText
 from paradox_hit.reports.intervals import SCORES, Resampled, resample_scores
-from paradox_hit.reports.scores import PAIR_METRICS
+from paradox_hit.reports.scores import PAIR_METRICS, pair_scores
 from paradox_hit.reports.texts import frequent_words, languages_by_frequency, mixing_table
 from paradox_hit.reports.variety import Variety
 
@@ -61,8 +61,7 @@ class Comparison:
         texts = self._tagger.annotate(outputs)
         generated, real = [text.tags for text in texts], [[text.tags] for text in self.real]
         by_text = mixing_table(generated, self.languages[0]).join(self.real_by_text.add_prefix("real_"))
-        for name, metric in PAIR_METRICS.items():
-            by_text[name] = list(map(metric, generated, real))
+        by_text = by_text.assign(**pair_scores(generated, real))
         groups = by_text.groupby(np.array(self.authors, object) if self.unit == "author" else by_text.index)
         # KS counts ties, so means that differ only by rounding errors must come out equal.
         by_unit = groups.mean().round(12).assign(texts=groups.size())

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from evaluate_metrics import LanguageTagger
-from evaluate_metrics.overlap import bleu
+from evaluate_metrics.bleu import bleu_scores
 
 TRIVIAL_SYSTEMS = {
     "fixed_text": "one fixed text",
@@ -49,7 +49,8 @@ def _best_fixed_text(texts: Sequence[str], tagger: LanguageTagger, chance: rando
     tags = tagger(sample)
 
     def total_bleu(place: int) -> float:
-        return sum(bleu(tags[place], [judge]) for judge in tags[:place] + tags[place + 1 :])
+        judges = [[judge] for judge in tags[:place] + tags[place + 1 :]]
+        return sum(bleu_scores([tags[place]] * len(judges), judges))
 
     return sample[max(range(min(len(sample), _CANDIDATES)), key=total_bleu)]
 

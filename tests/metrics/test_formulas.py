@@ -1,4 +1,5 @@
 import math
+import random
 
 import numpy as np
 import pytest
@@ -8,8 +9,9 @@ from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 from rouge_score.rouge_scorer import RougeScorer
 from scipy import stats
 
+from evaluate_metrics.bleu import SMOOTHINGS, bleu_scores
 from evaluate_metrics.mixing import cmi, cmi_distance, mixing_statistics
-from evaluate_metrics.overlap import SMOOTHINGS, bleu, rouge_1, rouge_l
+from evaluate_metrics.rouge import rouge_1, rouge_l
 from evaluate_metrics.scripts import script_of
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -23,19 +25,29 @@ def split(text):
 
 def test_worked_values_of_the_paper():
     prediction, reference = split("hi hi hi hi"), split("hi en hi en hi hi")
-    assert bleu(prediction, [reference], max_order=1) == pytest.approx(0.6065, abs=5e-5)
-    assert bleu(prediction, [reference], max_order=2) == pytest.approx(0.3502, abs=5e-5)
+    assert bleu_scores([prediction], [[reference]], max_order=1) == pytest.approx([0.6065], abs=5e-5)
+    assert bleu_scores([prediction], [[reference]], max_order=2) == pytest.approx([0.3502], abs=5e-5)
     assert cmi(split("en en en en hi")) == 0.2
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("method", range(len(SMOOTHINGS)))
 @seeded
-@given(tags, references, st.integers(1, 5))
-def test_bleu_agrees_with_nltk(method, prediction, references, order):
+@given(st.lists(st.tuples(tags, references), min_size=1, max_size=3), st.integers(1, 5))
+def test_bleu_agrees_with_nltk(method, pairs, order):
     smoothing = getattr(SmoothingFunction(), f"method{method}")
-    expected = sentence_bleu(references, prediction, [1 / order] * order, smoothing)
-    assert bleu(prediction, references, order, SMOOTHINGS[method]) == pytest.approx(expected, abs=1e-12)
+    expected = [sentence_bleu(group, tags, [1 / order] * order, smoothing) for tags, group in pairs]
+    found = bleu_scores(*zip(*pairs, strict=True), order, SMOOTHINGS[method])
+    assert found == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_bleu_agrees_with_nltk_on_many_long_texts():
+    chance = random.Random(0)
+    texts = [tuple(chance.choices(["hi", "en"], k=chance.randrange(60))) for _ in range(2400)]
+    predictions, groups = texts[:1200], [[tags] for tags in texts[1200:]]
+    expected = list(map(sentence_bleu, groups, predictions))
+    assert bleu_scores(predictions, groups) == pytest.approx(expected, abs=1e-12)
 
 
 @seeded
