@@ -1,0 +1,42 @@
+"""HIT, and the FAME layers that PARADOX shares. Importing this package registers HIT with the Auto classes."""
+
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForMaskedLM,
+    AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
+    AutoModelForTokenClassification,
+    AutoTokenizer,
+)
+
+from modeling_hit.configuration_hit import HitConfig
+from modeling_hit.modeling_hit import (
+    HitForConditionalGeneration,
+    HitForMaskedLM,
+    HitForSequenceClassification,
+    HitForTokenClassification,
+    HitModel,
+)
+from modeling_hit.tagging import TaggedWord, WordTagger
+from modeling_hit.tokenization_hit import HitTokenizer
+
+__all__ = [
+    "HitConfig",
+    "HitForConditionalGeneration",
+    "HitForMaskedLM",
+    "HitForSequenceClassification",
+    "HitForTokenClassification",
+    "HitModel",
+    "HitTokenizer",
+    "TaggedWord",
+    "WordTagger",
+]
+
+AutoConfig.register(HitConfig.model_type, HitConfig)
+AutoTokenizer.register(HitConfig, HitTokenizer)
+AutoModel.register(HitConfig, HitModel)
+AutoModelForMaskedLM.register(HitConfig, HitForMaskedLM)
+AutoModelForSeq2SeqLM.register(HitConfig, HitForConditionalGeneration)
+AutoModelForSequenceClassification.register(HitConfig, HitForSequenceClassification)
+AutoModelForTokenClassification.register(HitConfig, HitForTokenClassification)

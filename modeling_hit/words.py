@@ -14,7 +14,7 @@ WORD_PATTERN = "|".join(
         f"{_LETTER}+(?:(?:['’]|(?<=\\p{{N}})[.,:](?=\\p{{N}})){_LETTER}+)*",  # don't, 10:30, 1,000
         "[\U0001f1e6-\U0001f1ff]{2}",  # a flag
         f"{_PICTURE}(?:\u200d{_PICTURE})*",
-        f"[:;]-?[)(DPp]+(?!{_LETTER})",
+        f"[:;]-?[)(DdPp]+(?!{_LETTER})",
         r"[.!?]+",
         r"\S",
     ]
@@ -27,6 +27,11 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\ufeff"))
 def word_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each word, URL, hashtag, emoji and punctuation mark of `text`."""
     return [match.span() for match in _WORD.finditer(text)]
+
+
+def split_words(text: str) -> list[str]:
+    """The pieces of `text` that `word_spans` locates."""
+    return _WORD.findall(text)
 
 
 def normalize_word(word: str) -> str:

@@ -1,0 +1,125 @@
+"""Give each word of raw text a label, with a HIT token classifier."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from modeling_hit.configuration_hit import HitConfig
+from modeling_hit.modeling_hit import HitForTokenClassification
+from modeling_hit.released import released_checkpoint
+from modeling_hit.tokenization_hit import HitTokenizer
+from modeling_hit.words import word_spans
+
+SHIPPED_TAGGER = "hit-hinglish-lid"
+_WORDS_PER_BATCH = 4096
+_CHARACTERS_PER_CHUNK = 200_000
+
+
+class TaggedWord(NamedTuple):
+    word: str
+    start: int
+    end: int
+    label: str
+    score: float
+
+
+class WordTagger:
+    """`WordTagger.from_pretrained()("kya hua")` gives two `TaggedWord`s. A list of texts gives a list of lists."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        if not hasattr(model, "word_classifier") or not hasattr(tokenizer, "encode_words"):
+            raise ValueError(
+                "A WordTagger needs a HIT token classifier and its tokenizer, "
+                f"not a {type(model).__name__} and a {type(tokenizer).__name__}."
+            )
+        self.model, self.tokenizer = model, tokenizer
+
+    @classmethod
+    def from_pretrained(cls, path: str | PathLike[str] | None = None, device: str = "cpu") -> "WordTagger":
+        """`path` is a folder or a Hub id. None is the Hinglish language tagger that ships with the package."""
+        name = released_checkpoint(SHIPPED_TAGGER if path is None else fspath(path))
+        settings, _ = HitConfig.get_config_dict(name)
+        kinds = settings.get("architectures") or ["folder without a model"]
+        if kinds != [HitForTokenClassification.__name__]:
+            raise ValueError(f"{name} is a {kinds[0]}, and not a HIT token classifier.")
+        return cls(
+            HitForTokenClassification.from_pretrained(name).to(device), HitTokenizer.from_pretrained(name)
+        )
+
+    @property
+    def signature(self) -> str:
+        """The model's name and a hash of its weights, for telling whether two scores had the same tagger."""
+        digest = hashlib.sha256()
+        for _, weight in sorted(self.model.named_parameters()):
+            digest.update(weight.detach().cpu().float().contiguous().numpy())
+        return f"{Path(self.model.name_or_path).name or 'hit'}@{digest.hexdigest()[:8]}"
+
+    def __call__(self, texts: str | Iterable[str]) -> Any:
+        return self._tag([texts])[0] if isinstance(texts, str) else list(self.stream(texts))
+
+    def stream(self, texts: Iterable[str]) -> Iterator[list[TaggedWord]]:
+        """Each text's words in turn. Memory does not grow with the number of texts."""
+        chunk: list[str] = []
+        size = 0
+        for text in texts:
+            if not isinstance(text, str):
+                raise TypeError(
+                    f"Each text must be a string, not {text!r}. For lists of words, use label_words."
+                )
+            chunk.append(text)
+            size += len(text) + 20  # empty texts take room too
+            if size >= _CHARACTERS_PER_CHUNK:
+                yield from self._tag(chunk)
+                chunk, size = [], 0
+        yield from self._tag(chunk)
+
+    def label_words(self, texts: Sequence[Sequence[str]]) -> list[list[str]]:
+        """The labels of words that are split already."""
+        return [labels for labels, _ in self._predict(texts)]
+
+    def _tag(self, texts: list[str]) -> list[list[TaggedWord]]:
+        spans = [word_spans(text) for text in texts]
+        words = [[text[start:end] for start, end in own] for text, own in zip(texts, spans, strict=True)]
+        return [
+            list(map(TaggedWord, own, *zip(*places, strict=True), labels, scores)) if own else []
+            for own, places, (labels, scores) in zip(words, spans, self._predict(words), strict=True)
+        ]
+
+    def _predict(self, texts: Sequence[Sequence[str]]) -> list[tuple[list[str], list[float]]]:
+        config = self.model.config
+        names = np.array([config.id2label[label] for label in range(config.num_labels)], dtype=object)
+        results: list[tuple[list[str], list[float]]] = [([], []) for _ in texts]
+        was_training = self.model.training
+        self.model.eval()
+        try:
+            for batch in length_batches([len(words) for words in texts], _WORDS_PER_BATCH):
+                inputs = self.tokenizer.encode_words([texts[row] for row in batch])
+                tensors = {
+                    name: torch.from_numpy(array).to(self.model.device) for name, array in inputs.items()
+                }
+                with torch.no_grad():
+                    scores, labels = self.model(**tensors).logits.float().softmax(-1).cpu().max(-1)
+                for row, own, chances in zip(
+                    batch, names[labels.numpy()].tolist(), scores.tolist(), strict=True
+                ):
+                    results[row] = (own[: len(texts[row])], chances[: len(texts[row])])
+        finally:
+            self.model.train(was_training)
+        return results
+
+
+def length_batches(lengths: Sequence[int], most_tokens: int) -> Iterator[list[int]]:
+    """Group rows of like length, so that a padded batch has at most `most_tokens`, or a single row."""
+    batch: list[int] = []
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and max(lengths[row], 1) * (len(batch) + 1) > most_tokens:
+            yield batch
+            batch = []
+        batch.append(row)
+    if batch:
+        yield batch

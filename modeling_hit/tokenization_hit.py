@@ -1,0 +1,287 @@
+"""HIT's tokenizer: one token for each word, with the word's characters beside it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Encoding, Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
+from transformers import BatchEncoding, PreTrainedTokenizerFast
+
+from modeling_hit.alphabet import Alphabet
+from modeling_hit.hub import SavesItsCode
+from modeling_hit.tfidf import Tfidf
+from modeling_hit.words import WORD_PATTERN, normalize_word, split_words
+
+FORMAT_VERSION = 1
+# In the order of their ids, which HitConfig has as its defaults.
+_SPECIAL_TOKENS = {
+    "pad_token": "[PAD]",
+    "unk_token": "[UNK]",
+    "bos_token": "[BOS]",
+    "eos_token": "[EOS]",
+    "mask_token": "[MASK]",
+}
+_TFIDF_INPUTS = ["tfidf_ids", "tfidf_values"]
+
+
+class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
+    """Make one with `from_texts`. Words that come split stay whole, and only targets get an end token.
+
+    Beside `input_ids` it returns `character_ids`, [words, max_word_length], and, if it has a `tfidf`,
+    `tfidf_ids` and `tfidf_values`.
+    """
+
+    auto_classes = {"AutoTokenizer": [None, "tokenization_hit.HitTokenizer"]}
+    vocab_files_names = {"tokenizer_file": "tokenizer.json", "tfidf_file": "tfidf.json"}
+
+    @classmethod
+    def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> dict[str, Any]:
+        """Use tokenizer.json as it is. The stock method takes it apart for a subclass to rebuild."""
+        return kwargs
+
+    def __init__(
+        self,
+        characters: str = "",
+        max_word_length: int = 20,
+        do_lower_case: bool = False,
+        tfidf_file: str | None = None,
+        format_version: int = FORMAT_VERSION,
+        **kwargs: Any,
+    ) -> None:
+        if format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This tokenizer has format {format_version}, and this code reads up to {FORMAT_VERSION}. "
+                "Upgrade paradox-hit."
+            )
+        if max_word_length < 1:
+            raise ValueError(f"max_word_length is {max_word_length}, but must be 1 or more.")
+        self.alphabet = Alphabet(characters)
+        self.max_word_length, self.do_lower_case = max_word_length, do_lower_case
+        self.tfidf = Tfidf.load(tfidf_file) if tfidf_file else None
+        self._for_targets = False
+        self._auto_map = self.auto_classes
+        super().__init__(
+            characters=characters,
+            max_word_length=max_word_length,
+            do_lower_case=do_lower_case,
+            format_version=format_version,
+            **{**_SPECIAL_TOKENS, **kwargs},
+        )
+        self._tokenizer.normalizer = normalizers.Lowercase() if do_lower_case else normalizers.Sequence([])
+        self._switch_to_input_mode()
+
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Iterable[str | Sequence[str]],
+        vocab_size: int = 30_000,
+        min_count: int = 2,
+        **settings: Any,
+    ) -> "HitTokenizer":
+        """A tokenizer that knows the frequent words and characters of `texts`: strings, or lists of words."""
+        special = {token: place for place, token in enumerate(_SPECIAL_TOKENS.values())}
+        backend = Tokenizer(models.WordLevel(special, _SPECIAL_TOKENS["unk_token"]))
+        backend.pre_tokenizer = pre_tokenizers.Split(Regex(WORD_PATTERN), "removed", invert=True)
+        tokenizer = cls(tokenizer_object=backend, **settings)
+        tokenizer.learn(texts, vocab_size, min_count)
+        return tokenizer
+
+    def learn(
+        self, texts: Iterable[str | Sequence[str]], vocab_size: int = 30_000, min_count: int = 2
+    ) -> None:
+        """Add the frequent words and characters of `texts`. Those already known keep their ids."""
+        written = Counter(
+            word for text in texts for word in (split_words(text) if isinstance(text, str) else text)
+        )
+        counts: Counter[str] = Counter()
+        for word, count in written.items():
+            counts[self._spelling(word)] += count
+        vocabulary = self.get_vocab()
+        for word, count in counts.most_common():
+            if word and count >= min_count and len(vocabulary) < vocab_size:
+                vocabulary.setdefault(word, len(vocabulary))
+        self._tokenizer.model = models.WordLevel(vocabulary, self.unk_token)
+        self.alphabet = self.alphabet.extended(written)
+
+    @property
+    def characters(self) -> str:
+        return self.alphabet.characters
+
+    @property
+    def character_vocab_size(self) -> int:
+        return self.alphabet.size
+
+    @property
+    def tfidf_size(self) -> int:
+        return self.tfidf.size if self.tfidf else 0
+
+    @property
+    def model_input_names(self) -> list[str]:
+        return ["input_ids", "attention_mask", "character_ids", *(_TFIDF_INPUTS if self.tfidf else [])]
+
+    @model_input_names.setter
+    def model_input_names(self, _: list[str]) -> None:
+        """The base class sets them, but they follow from `tfidf`."""
+
+    def encode_words(self, texts: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
+        """Padded `input_ids`, `attention_mask` and `character_ids` for lists of words: the quick way.
+
+        No word is read as a special token.
+        """
+        places: dict[str, int] = {}
+        flat = [places.setdefault(word, len(places)) for words in texts for word in words]
+        lengths = np.array([len(words) for words in texts], dtype=int)
+        mask = np.arange(lengths.max(initial=0)) < lengths[:, None]
+        grid = np.full(mask.shape, len(places))
+        grid[mask] = flat
+        ids = np.array([*map(self._word_id, places), self.pad_token_id])
+        characters = self.alphabet.encode([*places, ""], self.max_word_length)
+        return {
+            "input_ids": ids[grid],
+            "attention_mask": mask.astype(np.int64),
+            "character_ids": characters[grid],
+        }
+
+    def _spelling(self, word: str) -> str:
+        return normalize_word(word.lower() if self.do_lower_case else word)
+
+    def _word_id(self, word: str) -> int:
+        found = self._tokenizer.token_to_id(self._spelling(word))
+        return found if found is not None and found >= len(_SPECIAL_TOKENS) else self._unknown_id
+
+    _unknown_id = list(_SPECIAL_TOKENS).index("unk_token")
+
+    def _switch_to_input_mode(self) -> None:
+        self._set_mode(for_targets=False)
+
+    def _switch_to_target_mode(self) -> None:
+        self._set_mode(for_targets=True)
+
+    def _set_mode(self, for_targets: bool) -> None:
+        self._for_targets = for_targets
+        end = f" {self.eos_token}" if for_targets else ""
+        self._tokenizer.post_processor = processors.TemplateProcessing(
+            single=f"$A{end}",
+            pair=f"$A {self.eos_token} $B:1{end}",
+            special_tokens=[(self.eos_token, self.eos_token_id)],
+        )
+
+    def _encode_plus(
+        self,
+        text: Any,
+        text_pair: Any = None,
+        *,
+        is_split_into_words: bool = False,
+        return_tensors: str | None = None,
+        **kwargs: Any,
+    ) -> BatchEncoding:
+        batched = isinstance(text, list | tuple)
+        if is_split_into_words:
+            batched = batched and bool(text) and isinstance(text[0], list | tuple)
+        if batched and not text:
+            raise ValueError("The list of texts is empty. Give the tokenizer one text or more.")
+        texts, pairs = (text, text_pair) if batched else ([text], [text_pair] if text_pair else None)
+        splitter = self._tokenizer.pre_tokenizer
+        if is_split_into_words:
+            self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence([])
+        try:
+            batch = super()._encode_plus(texts, pairs, is_split_into_words=is_split_into_words, **kwargs)
+        finally:
+            self._tokenizer.pre_tokenizer = splitter
+        inputs = list(zip(texts, pairs, strict=True)) if pairs else texts
+        origins = batch.get("overflow_to_sample_mapping", range(len(inputs)))
+        rows = [
+            self._written_words(encoding, inputs[origin], is_split_into_words)
+            for encoding, origin in zip(batch.encodings, origins, strict=True)
+        ]
+        self._add_word_inputs(batch, rows, padded=bool(self._tokenizer.padding or return_tensors))
+        if return_tensors:
+            return self._to_tensors(batch, return_tensors)
+        if batched or kwargs.get("return_overflowing_tokens"):
+            return batch
+        return BatchEncoding({name: values[0] for name, values in batch.items()}, batch.encodings)
+
+    def _written_words(self, encoding: Encoding, source: Any, is_split: bool) -> list[str]:
+        """Each token as the text spells it; "" for special tokens. The backend forgets unknown words."""
+        sides = source if encoding.n_sequences == 2 else [source]
+        words = []
+        for token, side, place, (start, end) in zip(
+            encoding.ids, encoding.sequence_ids, encoding.word_ids, encoding.offsets, strict=True
+        ):
+            if place is None or (token < len(_SPECIAL_TOKENS) and token != self._unknown_id):
+                words.append("")
+            else:
+                words.append((sides[side][place] if is_split else sides[side])[start:end])
+        return words
+
+    def _add_word_inputs(self, batch: BatchEncoding, rows: list[list[str]], padded: bool) -> None:
+        # A normalizer in the backend would move the offsets, so other Unicode forms are looked up here.
+        for ids, words in zip(batch["input_ids"], rows, strict=True):
+            for place, word in enumerate(words):
+                if not word.isascii():
+                    ids[place] = self._word_id(word)
+        if self._for_targets:
+            return
+        distinct = list(dict.fromkeys(word for words in rows for word in words))
+        spelt = dict(
+            zip(distinct, self.alphabet.encode(distinct, self.max_word_length).tolist(), strict=True)
+        )
+        batch["character_ids"] = [[spelt[word].copy() for word in words] for words in rows]
+        if self.tfidf:
+            features = [self.tfidf.encode(list(filter(None, words))) for words in rows]
+            for name, lists in zip(_TFIDF_INPUTS, zip(*features, strict=True), strict=True):
+                batch[name] = _padded_features(lists) if padded else list(lists)
+
+    def _to_tensors(self, batch: BatchEncoding, kind: str | None) -> BatchEncoding:
+        batch.convert_to_tensors(kind)
+        if (
+            "character_ids" in batch and kind and 0 in batch["input_ids"].shape
+        ):  # lists of nothing have no width
+            batch["character_ids"] = batch["character_ids"].reshape(
+                *batch["input_ids"].shape, self.max_word_length
+            )
+        return batch
+
+    def pad(self, encoded_inputs: Any, *args: Any, **kwargs: Any) -> BatchEncoding:
+        if encoded_inputs and not isinstance(encoded_inputs, Mapping):
+            encoded_inputs = {name: [row[name] for row in encoded_inputs] for name in encoded_inputs[0]}
+        for name in _TFIDF_INPUTS:
+            if name in encoded_inputs and len(encoded_inputs[name]) and np.ndim(encoded_inputs[name][0]):
+                encoded_inputs = {**encoded_inputs, name: _padded_features(encoded_inputs[name])}
+        return super().pad(encoded_inputs, *args, **kwargs)
+
+    def _pad(self, encoded_inputs: dict[str, Any], *args: Any, **kwargs: Any) -> dict[str, Any]:
+        padded = super()._pad(encoded_inputs, *args, **kwargs)
+        if "character_ids" in padded:
+            words = list(padded["character_ids"])
+            filler = [[0] * self.max_word_length] * (len(padded["input_ids"]) - len(words))
+            left = (kwargs.get("padding_side") or self.padding_side) == "left"
+            padded["character_ids"] = filler + words if left else words + filler
+        return padded
+
+    def _save_pretrained(
+        self,
+        save_directory: str | PathLike[str],
+        file_names: tuple[str, ...],
+        legacy_format: bool | None = None,
+        filename_prefix: str | None = None,
+    ) -> tuple[str, ...]:
+        self.save_code(save_directory)
+        file = Path(
+            save_directory, "-".join(filter(None, [filename_prefix, self.vocab_files_names["tfidf_file"]]))
+        )
+        if self.tfidf:
+            self.tfidf.save(file)
+            file_names += (str(file),)
+        else:
+            file.unlink(missing_ok=True)  # an earlier checkpoint's file would be loaded as this one's
+        return super()._save_pretrained(save_directory, file_names, legacy_format, filename_prefix)
+
+
+def _padded_features(rows: Sequence[Any]) -> list[list[Any]]:
+    lists = [row if isinstance(row, list) else row.tolist() for row in rows]
+    longest = max(map(len, lists))
+    return [row + [0] * (longest - len(row)) for row in lists]
