@@ -13,6 +13,16 @@ from modeling_hit.outer_attention import outer_attention
 from modeling_hit.positions import Rotation, rotate
 
 
+def _dot_product_attention(query: Tensor, key: Tensor, value: Tensor, sight: Sight, dropout: float) -> Tensor:
+    mask, is_causal = sight.dot_product_mask
+    if query.is_cpu and query.requires_grad and query.dtype == torch.bfloat16:
+        with torch.autocast("cpu", enabled=False):  # torch's backward pass is three times slower in bf16
+            return _dot_product_attention(
+                query.float(), key.float(), value.float(), sight, dropout
+            ).bfloat16()
+    return scaled_dot_product_attention(query, key, value, mask, dropout, is_causal)
+
+
 class Fame(nn.Module):
     """Each branch has its own queries, keys and values. Inputs and outputs are packed: [tokens, width].
 
@@ -48,10 +58,8 @@ class Fame(nn.Module):
         self, queries: Sequence[Tensor], keys: Sequence[Tensor], values: Sequence[Tensor], sight: Sight
     ) -> Tensor:
         """Each sequence has one [batch, heads, length, head_size] for each branch."""
-        mask, is_causal = sight.dot_product_mask
         dropout = self.dropout if self.training else 0.0
-        mixed = scaled_dot_product_attention(queries[0], keys[0], values[0], mask, dropout, is_causal)
-        mixed = mixed.transpose(1, 2)
+        mixed = _dot_product_attention(queries[0], keys[0], values[0], sight, dropout).transpose(1, 2)
         if self.branches == 2:
             outer = outer_attention(
                 queries[1],

@@ -1,10 +1,12 @@
-"""PARADOX. Importing this package registers it with the Auto classes."""
+"""PARADOX. Importing this package registers it with the Auto classes and `pipeline`."""
 
 from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM
+from transformers.pipelines import PIPELINE_REGISTRY
 
 from modeling_paradox.configuration_paradox import UNKNOWN_PERSONA, ParadoxConfig
 from modeling_paradox.modeling_paradox import ParadoxForConditionalGeneration
-from modeling_paradox.pipeline_paradox import ParadoxPipeline
+from modeling_paradox.personas import Persona
+from modeling_paradox.pipeline_paradox import PIPELINE_TASK, ParadoxPipeline
 from modeling_paradox.steering import mixing_request
 from modeling_paradox.tokenization_paradox import train_tokenizer
 
@@ -13,6 +15,7 @@ __all__ = [
     "ParadoxConfig",
     "ParadoxForConditionalGeneration",
     "ParadoxPipeline",
+    "Persona",
     "mixing_request",
     "train_tokenizer",
 ]
@@ -20,3 +23,6 @@ __all__ = [
 AutoConfig.register(ParadoxConfig.model_type, ParadoxConfig)
 AutoModel.register(ParadoxConfig, ParadoxForConditionalGeneration)
 AutoModelForSeq2SeqLM.register(ParadoxConfig, ParadoxForConditionalGeneration)
+PIPELINE_REGISTRY.register_pipeline(PIPELINE_TASK, ParadoxPipeline, AutoModelForSeq2SeqLM, type="text")
+# Else saving the pipeline would copy its code the stock way, over the files that the model writes.
+del ParadoxPipeline._registered_impl

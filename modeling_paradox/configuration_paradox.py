@@ -58,7 +58,7 @@ class ParadoxConfig(FameConfig):
     presets = {
         "tiny": {**_BEYOND_THE_PAPER, **_sizes(64, 1, 2, 2, 128), "vocab_size": 600},
         "mini": {**_BEYOND_THE_PAPER, **_sizes(96, 1, 2, 3, 256), "vocab_size": 1500},
-        "small": {**_BEYOND_THE_PAPER, **_sizes(192, 1, 3, 6, 448), "vocab_size": 2000},
+        "small": {**_BEYOND_THE_PAPER, **_sizes(192, 1, 4, 3, 448), "vocab_size": 3000},
         "base": {**_BEYOND_THE_PAPER, **_sizes(384, 2, 6, 6, 1024), "vocab_size": 8000},
         "paper": {**_sizes(768, 6, 6, 8, 2048), "max_position_embeddings": 40},
     }

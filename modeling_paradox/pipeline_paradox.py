@@ -1,4 +1,113 @@
+"""The `persona-generation` pipeline: plain strings in, texts out."""
+
+import unicodedata
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import Pipeline
+
+from modeling_paradox.histories import join_history
+from modeling_paradox.personas import Persona
+from modeling_paradox.steering import mixing_request
+
 PIPELINE_TASK = "persona-generation"
+_STEERING = ("language_share", "cmi", "script")
+_REQUEST = ("seed_words", "persona", "history", *_STEERING)
 
 
-class ParadoxPipeline: ...
+class ParadoxPipeline(Pipeline):
+    """A request is a string of seed words, or a dict of these fields. As keywords they serve every request.
+
+    Args:
+        seed_words: What the text begins with.
+        persona: A name, a `Persona`, or a dict of names and weights to blend. By default, the unknown persona.
+        history: The author's last text, or their latest texts with the oldest first.
+        language_share, cmi, script: See `mixing_request`.
+
+    Other keywords go to `generate`. A request gives a list of `{"generated_text": ...}`.
+    """
+
+    _load_tokenizer = True
+
+    def __init__(self, *args: Any, cleaner: Callable[[str], str] | None = None, **kwargs: Any) -> None:
+        """Without a `cleaner`, texts only get the case, spacing and Unicode form of the training texts."""
+        super().__init__(*args, **kwargs)
+        self.clean = cleaner or self._normalize
+        self.personas: dict[str, Persona] = {}
+
+    def load_personas(self, folder: str | PathLike[str]) -> None:
+        """Make each `NAME.safetensors` of the folder a persona called NAME."""
+        files = (file for file in Path(folder).iterdir() if file.suffix == ".safetensors")
+        self.personas.update({file.stem: Persona.load(file) for file in files})
+
+    def persona(self, persona: str | Persona | Mapping[str, float] | None) -> Persona:
+        if isinstance(persona, Persona):
+            return persona
+        if isinstance(persona, Mapping):
+            return Persona.blend([self.persona(name) for name in persona], list(persona.values()))
+        return self.personas[persona] if persona in self.personas else Persona.of(self.model, persona)
+
+    def __call__(self, inputs: Any = "", **kwargs: Any) -> Any:
+        if isinstance(inputs, list | tuple):
+            return super().__call__(list(inputs), **kwargs) if inputs else []
+        return super().__call__(inputs, **kwargs)
+
+    def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        request = {name: kwargs.pop(name) for name in _REQUEST if name in kwargs}
+        return request, {**kwargs.pop("generate_kwargs", {}), **kwargs}, {}
+
+    def preprocess(self, request: str | Mapping[str, Any], **shared: Any) -> dict[str, Tensor]:
+        if isinstance(request, str):
+            request = {"seed_words": request} if request else {}
+        if not isinstance(request, Mapping) or not set(request) <= set(_REQUEST):
+            raise ValueError(f"A request is a string or a dict of {', '.join(_REQUEST)}, not {request!r}.")
+        request, config = {**shared, **request}, self.model.config
+        inputs = {"decoder_input_ids": torch.tensor([self._seed_ids(request.get("seed_words") or "")])}
+        history = request.get("history")
+        if self.model.encoder.embed_personas is None:
+            config.persona_id(request.get("persona"))  # a mistyped name is an error for every model
+        else:
+            persona = self.persona(request.get("persona"))
+            inputs["persona_embeds"] = persona.embeds_for(self.model)
+            history = persona.history if history is None else history
+        inputs["input_ids"] = torch.tensor([self._history_ids(history or ())])
+        inputs["attention_mask"] = torch.ones_like(inputs["input_ids"])
+        mixing = mixing_request(*map(request.get, _STEERING))
+        if config.steered_language or not mixing.isnan().all():
+            inputs["mixing"] = mixing
+        return inputs
+
+    def _forward(self, inputs: Mapping[str, Tensor], **generate_kwargs: Any) -> dict[str, Tensor]:
+        output = self.model.generate(**inputs, **generate_kwargs)
+        ids = output if isinstance(output, Tensor) else output.sequences
+        return {"ids": ids.unflatten(0, (len(inputs["input_ids"]), -1))}  # [requests, returns, length]
+
+    def postprocess(self, outputs: Mapping[str, Tensor]) -> list[dict[str, str]]:
+        texts = self.tokenizer.batch_decode(outputs["ids"][0], skip_special_tokens=True)
+        return [{"generated_text": text} for text in texts]
+
+    def _normalize(self, text: str) -> str:
+        text = text.lower() if "lowercase" in (self.model.config.cleaning or ()) else text
+        return " ".join(unicodedata.normalize("NFC", text).split())
+
+    def _seed_ids(self, words: str) -> list[int]:
+        if words.strip() and not self.clean(words):
+            raise ValueError(
+                f"Cleaning leaves nothing of the seed words {words!r}. The model never saw such text."
+            )
+        ids, window = self.tokenizer(self.clean(words)).input_ids, self.model.config.max_position_embeddings
+        if len(ids) > window:
+            raise ValueError(f"The seed words take {len(ids)} tokens, and a whole text at most {window}.")
+        return ids
+
+    def _history_ids(self, history: str | Sequence[str]) -> list[int]:
+        texts = filter(None, map(self.clean, [history] if isinstance(history, str) else reversed(history)))
+        ids, was_cut = join_history([self.tokenizer(text).input_ids for text in texts], self.model.config)
+        if was_cut:
+            warnings.warn(f"The history was cut to {len(ids)} tokens, newest text first.", stacklevel=2)
+        return ids

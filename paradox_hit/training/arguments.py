@@ -19,7 +19,7 @@ class TrainingArguments:
     overwrite_output_dir: bool = flag(False, "start anew, and replace a finished model in output_dir")
     num_train_epochs: int = flag(10, "passes over the training data")
     max_steps: int | None = flag(None, "updates to make, in place of num_train_epochs")
-    per_device_train_batch_size: int = flag(32, "examples per forward pass on each device")
+    per_device_train_batch_size: int = flag(32, "examples per forward pass on each device, on average")
     gradient_accumulation_steps: int = flag(1, "forward passes per update")
     optim: str = flag(
         "muon", "muon takes the hidden matrices and leaves the rest to AdamW", choices=["muon", "adamw"]

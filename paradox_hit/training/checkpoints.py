@@ -109,6 +109,8 @@ class RunFolder:
             shutil.rmtree(scratch, ignore_errors=True)
             self.task.model.save_pretrained(scratch)
             self.task.tokenizer.save_pretrained(scratch)
+            if self.task.save_more:
+                self.task.save_more(scratch)
             if self.task.card:
                 (scratch / "README.md").write_text(self.task.card(result), encoding="utf-8")
             arguments = {

@@ -38,7 +38,8 @@ def train(task: Task, args: TrainingArguments) -> TrainingResult:
     folder.resume()
 
     passes = accelerator.num_processes * args.gradient_accumulation_steps
-    plan = BatchPlan(task.lengths, args.per_device_train_batch_size * passes, args.seed, task.epochs_of)
+    size = args.per_device_train_batch_size * passes
+    plan = BatchPlan(task.lengths, size, args.seed, task.epochs_of, task.label_counts)
     total = args.max_steps or plan.steps_in(args.num_train_epochs)
     quiet = not accelerator.is_local_main_process
     pause = 0.1 if sys.stderr.isatty() else 10
@@ -47,13 +48,8 @@ def train(task: Task, args: TrainingArguments) -> TrainingResult:
         if progress.validations_without_gain >= args.patience:
             break
         # Seeding each update makes a resumed run continue as if it had never stopped.
-        set_seed(
-            int(
-                np.random.SeedSequence([args.seed, progress.step, accelerator.process_index]).generate_state(
-                    1
-                )[0]
-            )
-        )
+        seeds = np.random.SeedSequence([args.seed, progress.step, accelerator.process_index])
+        set_seed(int(seeds.generate_state(1)[0]))
         for group in optimizer.param_groups:
             group["lr"] = rate = learning_rate(progress.step, total, args)
         loss = _accumulate_gradients(task, model, batch.rows, passes, accelerator)

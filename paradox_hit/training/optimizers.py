@@ -24,7 +24,12 @@ def _orthogonalize(matrices: Tensor) -> Tensor:
 
 
 class MuonAdamW(torch.optim.AdamW):
-    """One optimizer, so that loss scaling sees one step. torch's Muon works in bf16, which many CPUs emulate."""
+    """One optimizer, so that loss scaling sees one step.
+
+    torch's Muon always works in bf16, which many CPUs emulate. This one does so only in a bf16 run.
+    """
+
+    precision = torch.float32
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
@@ -52,7 +57,8 @@ class MuonAdamW(torch.optim.AdamW):
                 momentum = state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
                 directions.append(weight.grad.lerp(momentum, _MOMENTUM))
             size = 0.2 * max(shape) ** 0.5  # gives the update the root mean square of AdamW's
-            for weight, update in zip(weights, _orthogonalize(torch.stack(directions)), strict=True):
+            updates = _orthogonalize(torch.stack(directions).to(self.precision))
+            for weight, update in zip(weights, updates, strict=True):
                 weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"] * size)
 
 
@@ -71,7 +77,10 @@ def make_optimizer(model: nn.Module, args: TrainingArguments) -> torch.optim.Opt
         {"params": weights, "muon": muon, "weight_decay": args.weight_decay if decays else 0.0}
         for (muon, decays), weights in groups.items()
     ]
-    return MuonAdamW(settings, lr=args.learning_rate, betas=(0.9, args.adam_beta2), foreach=True)
+    optimizer = MuonAdamW(settings, lr=args.learning_rate, betas=(0.9, args.adam_beta2), foreach=True)
+    if args.mixed_precision == "bf16":
+        optimizer.precision = torch.bfloat16
+    return optimizer
 
 
 def learning_rate(step: int, total: int, args: TrainingArguments) -> float:

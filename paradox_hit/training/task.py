@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from torch import Tensor
@@ -27,7 +28,10 @@ class Task:
         validate: Scores the model, which is in evaluation mode and on its device, without gradients.
         metric: The score that decides which weights are kept, and when to stop.
         card: Writes the model card. Without it the folder gets a short one.
+        save_more: Writes further files into the model's folder.
         epochs_of: For each example, in how many of the first epochs it takes part; None for all.
+        label_counts: For each example, where it is not 1. Batches of short texts then hold more of them, so
+            that a short text's labels weigh no more than a long one's.
     """
 
     model: Any
@@ -40,3 +44,5 @@ class Task:
     greater_is_better: bool
     card: Callable[[TrainingResult], str] | None = None
     epochs_of: Sequence[int | None] | None = None
+    label_counts: Sequence[int] | None = None
+    save_more: Callable[[Path], None] | None = None

@@ -24,7 +24,7 @@ Writes code-mixed text the way a given author would. It has {parameters:,} param
 from transformers import pipeline
 
 write = pipeline("persona-generation", "<this folder>", trust_remote_code=True)
-write(persona={persona!r}, do_sample=True)
+write(persona={persona!r})
 ```
 
 ## Data
@@ -46,7 +46,9 @@ It can repeat its training texts, offensive ones too. Do not use it to pass for 
 """
 
 
-def write_card(model: Any, args: ParadoxArguments, training: TrainingArguments, result: TrainingResult) -> str:
+def write_card(
+    model: Any, args: ParadoxArguments, training: TrainingArguments, result: TrainingResult
+) -> str:
     named = NAMED_SETS.get(args.data or "")
     languages = list(named.languages) if named else None
     metadata = ModelCardData(library_name="transformers", language=languages, tags=["code-mixing", "paradox"])
@@ -72,11 +74,16 @@ def _describe(source: str | None) -> str:
 
 def _flags(args: ParadoxArguments, training: TrainingArguments) -> Iterator[str]:
     """What differs from the defaults. Paths keep only their last part: the rest is the trainer's own business."""
-    basics = [*(["--data", Path(args.data).name] if args.data else []), "--preset", str(args.preset)]
+    basics = ["--data", Path(args.data).name] if args.data else []
+    basics += ["--preset", args.preset] if args.preset else []
     yield from basics
     for given, default in zip((args, training), parse_arguments(basics), strict=True):
         for name, value in asdict(given).items():
             if value != getattr(default, name) and name not in ("data", "output_dir", "overwrite_output_dir"):
                 yield f"--{name}"
                 for part in map(str, value if isinstance(value, list) else [value]):
-                    yield Path(part).name if name in ("pretraining_data", "tagger") else part
+                    yield (
+                        Path(part).name
+                        if name in ("pretraining_data", "tagger", "model_name_or_path")
+                        else part
+                    )

@@ -23,7 +23,9 @@ logger = logging.getLogger(__name__)
 SAMPLE_CORPUS = str(files(__package__) / "sample_corpus.tsv")
 
 
-def load_corpus(source: str, cleaner: Cleaner, columns: dict[str, str] | None, history_size: int) -> DatasetDict:
+def load_corpus(
+    source: str, cleaner: Cleaner, columns: dict[str, str] | None, history_size: int
+) -> DatasetDict:
     """The splits with their histories, and with no held-out text in training."""
     corpus = load_author_corpus(source, cleaner=cleaner, columns=columns or None)
     return with_history(without_held_out(corpus), history_size)
@@ -32,9 +34,13 @@ def load_corpus(source: str, cleaner: Cleaner, columns: dict[str, str] | None, h
 def load_training_corpus(args: ParadoxArguments, history_size: int) -> DatasetDict:
     if args.data is None:
         logger.warning("No --data was given, so this trains on a small model-written sample corpus.")
-    corpus = load_corpus(args.data or SAMPLE_CORPUS, Cleaner.without(args.keep), args.renamed_columns, history_size)
+    corpus = load_corpus(
+        args.data or SAMPLE_CORPUS, Cleaner.without(args.keep), args.renamed_columns, history_size
+    )
     if not len(corpus["validation"]):
-        raise InputError(f"{args.data}: no text is left for validation. Add authors who have three texts or more.")
+        raise InputError(
+            f"{args.data}: no text is left for validation. Add authors who have three texts or more."
+        )
     return corpus
 
 
@@ -43,14 +49,23 @@ def training_rows(corpus: DatasetDict) -> Dataset:
 
 
 def pretraining_rows(args: ParadoxArguments, corpus: DatasetDict) -> Dataset:
-    """Further texts by nobody in particular: of a named set only its training split, and none that `corpus` has."""
+    """Further texts by nobody in particular, and none that `corpus` has."""
     cleaner = Cleaner.without(args.keep)
     known = {text_key(text) for split in corpus.values() for text in split["text"][:]}
     texts = []
     for source in args.pretraining_data:
-        rows = load_task_data(source, "fill-mask")["train"] if source in NAMED_SETS else read_authored_texts(source)
-        for text in map(cleaner, rows["text"][:]):
+        for text in map(cleaner, _pretraining_texts(source)):
             if any(map(str.isalpha, text)) and (key := text_key(text)) not in known:
                 known.add(key)
                 texts.append(text)
     return Dataset.from_dict({"author": [None] * len(texts), "text": texts, "history": [[]] * len(texts)})
+
+
+def _pretraining_texts(source: str) -> list[str]:
+    """Of a named set only the training split, and of a parallel one both sides."""
+    if source not in NAMED_SETS:
+        return read_authored_texts(source)["text"][:]
+    if NAMED_SETS[source].task == "seq2seq":
+        pairs = load_task_data(source, "seq2seq")["train"]
+        return [*pairs["target"][:], *pairs["source"][:]]
+    return load_task_data(source, "fill-mask")["train"]["text"][:]

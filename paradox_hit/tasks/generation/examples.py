@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
@@ -15,9 +14,6 @@ from modeling_paradox import UNKNOWN_PERSONA, ParadoxConfig
 from modeling_paradox.histories import join_history
 
 logger = logging.getLogger(__name__)
-
-# Most texts are later written with nothing asked for, or with one thing.
-_MIXING_DROPOUT, _CONTROL_DROPOUT = 0.4, 0.5
 
 
 class Example(NamedTuple):
@@ -43,38 +39,43 @@ def encode(rows: Dataset, tokenizer: Any, config: ParadoxConfig) -> list[Example
 
 def cut_targets(examples: Sequence[Example], window: int) -> list[Example]:
     if cut := sum(len(example.target) > window for example in examples):
-        logger.warning("Cut %d of %d training texts to %d tokens (max_position_embeddings).", cut, len(examples), window)
+        logger.warning(
+            "Cut %d of %d training texts to %d tokens (max_position_embeddings).", cut, len(examples), window
+        )
     return [example._replace(target=example.target[:window]) for example in examples]
 
 
-@dataclass
-class Collator:
-    """With a dropout of 1, the model is given no persona or no history at all."""
+def bucket_keys(examples: Sequence[Example]) -> list[int]:
+    """Sorts by the history's rough length, then by the target's, so that neither is padded much.
 
-    config: ParadoxConfig
-    persona_dropout: float = 0.0
-    history_dropout: float = 0.0
-
-    def __call__(self, examples: Sequence[Example]) -> dict[str, Tensor]:
-        forgets = _chosen(len(examples), self.history_dropout).tolist()
-        empty, _ = join_history([], self.config)
-        histories = [empty if forget else example.history for example, forget in zip(examples, forgets, strict=True)]
-        personas = torch.tensor([example.persona for example in examples])
-        batch = {
-            "input_ids": _padded(histories, self.config.pad_token_id or 0),
-            "attention_mask": _padded([[1] * len(history) for history in histories], 0),
-            "persona_ids": personas.masked_fill(_chosen(len(examples), self.persona_dropout), UNKNOWN_PERSONA),
-            "labels": _padded([example.target for example in examples], -100),
-        }
-        if examples[0].mixing is not None:
-            mixing = torch.tensor([example.mixing for example in examples])
-            dropped = (torch.rand(mixing.shape) < _CONTROL_DROPOUT) | _chosen(len(examples), _MIXING_DROPOUT)[:, None]
-            batch["mixing"] = mixing.masked_fill(dropped, math.nan)
-        return batch
+    The targets' order turns round from one kind of history to the next, so a batch can span two kinds.
+    """
+    span = 2 * max(len(example.target) for example in examples)
+    kinds = [math.ceil((len(example.history) - 1) / 48) for example in examples]
+    return [
+        kind * span + (-1) ** kind * len(example.target)
+        for kind, example in zip(kinds, examples, strict=True)
+    ]
 
 
-def _chosen(count: int, share: float) -> Tensor:
-    return torch.full((count,), bool(share)) if share in (0, 1) else torch.rand(count) < share
+def without_persona(example: Example) -> Example:
+    return example._replace(persona=UNKNOWN_PERSONA)
+
+
+def without_history(example: Example, config: ParadoxConfig) -> Example:
+    return example._replace(history=join_history([], config)[0])
+
+
+def collate(examples: Sequence[Example], config: ParadoxConfig) -> dict[str, Tensor]:
+    batch = {
+        "input_ids": _padded([example.history for example in examples], config.pad_token_id or 0),
+        "attention_mask": _padded([[1] * len(example.history) for example in examples], 0),
+        "persona_ids": torch.tensor([example.persona for example in examples]),
+        "labels": _padded([example.target for example in examples], -100),
+    }
+    if examples[0].mixing is not None:
+        batch["mixing"] = torch.tensor([example.mixing for example in examples])
+    return batch
 
 
 def _padded(rows: Sequence[Sequence[int]], padding: int) -> Tensor:

@@ -1,0 +1,90 @@
+"""A persona that lives outside the model: learned from someone's texts, or blended from others."""
+
+import hashlib
+import json
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+FORMAT_VERSION = 1
+
+
+def persona_table(model: Any) -> Tensor:
+    """The embeddings of the model's own personas, [num_personas, D]."""
+    if model.encoder.embed_personas is None:
+        raise ValueError("This model was trained without personas.")
+    return model.encoder.embed_personas.weight.detach()
+
+
+def model_fingerprint(model: Any) -> str:
+    """Tells models apart, whatever their device and dtype: casting keeps the side of 0 that a weight is on."""
+    signs = persona_table(model)[0].signbit().cpu().numpy()
+    return hashlib.sha256(signs.tobytes()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, eq=False)
+class Persona:
+    embedding: Tensor  # [D]
+    model: str  # the fingerprint of the one model that the embedding means something to
+    history: tuple[str, ...] = ()  # the latest texts, oldest first
+
+    @classmethod
+    def of(cls, model: Any, name: str | None) -> "Persona":
+        """One of the model's own."""
+        return cls(
+            persona_table(model)[model.config.persona_id(name)].cpu().clone(), model_fingerprint(model)
+        )
+
+    @classmethod
+    def blend(cls, personas: Sequence["Persona"], weights: Sequence[float]) -> "Persona":
+        """The weighted mean. It has no history."""
+        if len(personas) != len(weights) or not 0 < sum(weights) < math.inf or min(weights) < 0:
+            raise ValueError(
+                f"A blend needs a weight of 0 or more for each persona, and one above 0: {weights}."
+            )
+        if len({persona.model for persona in personas}) > 1:
+            raise ValueError("Personas that were made for different models cannot be blended.")
+        shares = torch.tensor(weights, dtype=torch.float32) / sum(weights)
+        return cls(
+            shares @ torch.stack([persona.embedding.float() for persona in personas]), personas[0].model
+        )
+
+    def embeds_for(self, model: Any) -> Tensor:
+        """The model's `persona_embeds` argument, [1, D]."""
+        if self.model != model_fingerprint(model):
+            raise ValueError("This persona was made for another model. Learn it again with this one.")
+        return self.embedding[None].to(persona_table(model))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        path = Path(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
+        metadata = {
+            "format_version": str(FORMAT_VERSION),
+            "model": self.model,
+            "history": json.dumps(self.history),
+        }
+        save_file({"embedding": self.embedding.contiguous()}, scratch, metadata)
+        scratch.replace(path)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Persona":
+        try:
+            with safe_open(path, "pt") as file:
+                metadata = file.metadata() or {}
+                if int(metadata["format_version"]) > FORMAT_VERSION:
+                    raise ValueError(f"{path} was written by a newer paradox-hit. Upgrade to use it.")
+                return cls(
+                    file.get_tensor("embedding"), metadata["model"], tuple(json.loads(metadata["history"]))
+                )
+        except (SafetensorError, KeyError) as error:
+            raise ValueError(f"{path} is not a persona file, or is damaged ({error}).") from error

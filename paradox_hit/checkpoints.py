@@ -1,0 +1,37 @@
+"""Open a checkpoint by its folder, its Hub id or the name of a released one. None of its code is run."""
+
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig
+
+import modeling_hit  # noqa: F401 - these two imports register the classes
+import modeling_paradox  # noqa: F401
+from modeling_hit.released import released_checkpoint
+from paradox_hit.errors import InputError
+
+
+def model_type_of(checkpoint: str) -> str:
+    path = released_checkpoint(checkpoint)
+    if (Path(path).exists() or path.count("/") != 1) and not Path(path, "config.json").is_file():
+        raise InputError(f"{checkpoint} is no finished model. Give a folder with a config.json, or a Hub id.")
+    return str(PreTrainedConfig.get_config_dict(path)[0].get("model_type"))
+
+
+def load_config(checkpoint: str, model_type: str) -> Any:
+    if (found := model_type_of(checkpoint)) != model_type:
+        raise InputError(f"{checkpoint} is a {found} model, but this needs a {model_type} model.")
+    return AutoConfig.from_pretrained(released_checkpoint(checkpoint), trust_remote_code=False)
+
+
+def load_checkpoint(checkpoint: str, model_type: str, auto_class: Any) -> tuple[Any, Any]:
+    """The model and its tokenizer."""
+    path, config = released_checkpoint(checkpoint), load_config(checkpoint, model_type)
+    try:
+        model = auto_class.from_pretrained(path, config=config, trust_remote_code=False)
+    except SafetensorError as error:
+        raise InputError(
+            f"The weights of {checkpoint} are damaged or cut off ({error}). Copy them again."
+        ) from error
+    return model, AutoTokenizer.from_pretrained(path, trust_remote_code=False)

@@ -1,0 +1,39 @@
+"""The `paradox-hit` command. Only the chosen subcommand is imported, so that help is quick."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from paradox_hit.errors import exit_on_bad_input
+
+_COMMANDS = {
+    "generate": "write texts the way an author would",
+    "persona": "learn a new author from a few texts, or blend authors",
+    "train": "train PARADOX or HIT",
+    "evaluate": "score a checkpoint, or another system's outputs",
+    "tag": "tag each word with its language",
+    "stats": "describe how a corpus and its authors mix languages",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="paradox-hit", description="Write, tag and score code-mixed text.")
+    parser.add_argument("--version", action="version", version=version("paradox-hit"))
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parsers = {name: commands.add_parser(name, help=job, description=job) for name, job in _COMMANDS.items()}
+    with exit_on_bad_input():
+        if argv and argv[0] in parsers:
+            command = import_module(f"paradox_hit.commands.{argv[0]}")
+            if hasattr(command, "main"):  # its flags depend on one another, so it parses them itself
+                return command.main(argv[1:])
+            command.add_arguments(parsers[argv[0]])
+        args = parser.parse_args(argv)
+        try:
+            command.run(args)
+            sys.stdout.flush()
+        except BrokenPipeError:  # as in `paradox-hit generate | head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,76 @@
+"""Learn a new author from a few texts, or blend authors, and save the persona under a name."""
+
+import argparse
+import json
+import re
+from pathlib import Path
+
+from paradox_hit.commands.options import add_columns_argument, add_writer_arguments
+from paradox_hit.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", help="what `generate --persona` will call it")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument(
+        "--data", metavar="FILE", help="one author's texts, oldest first or with a time column"
+    )
+    source.add_argument("--texts", nargs="+", metavar="TEXT", help="the texts themselves, oldest first")
+    source.add_argument(
+        "--blend", nargs="+", metavar="NAME=WEIGHT", help="personas to blend, as in asha=0.7 360=0.3"
+    )
+    parser.add_argument("--author", help="whose texts to take from a file of several authors")
+    add_columns_argument(parser)
+    add_writer_arguments(parser)
+    parser.add_argument("--overwrite", action="store_true", help="replace a saved persona of that name")
+    parser.add_argument("--json", action="store_true", help="print the name and the file as JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    if not re.fullmatch(r'[^\\/:*?"<>|=.\s][^\\/:*?"<>|=\t\n]*', args.name):
+        raise InputError(
+            f"{args.name!r} cannot be a persona's name, since it also names a file. Use letters and digits."
+        )
+    path = Path(args.personas_dir, f"{args.name}.safetensors")
+    if path.exists() and not args.overwrite:
+        raise InputError(f"{path} exists. Choose another name, or pass --overwrite.")
+    texts = _read_texts(args) if args.data else args.texts
+
+    from paradox_hit.tasks.generation.loading import load_writer
+    from paradox_hit.tasks.generation.new_personas import learn_persona
+
+    writer = load_writer(args.model, args.personas_dir)
+    if args.name in (*writer.model.config.persona2id, "unknown"):
+        raise InputError(f"The model has its own persona {args.name!r}. Choose another name.")
+    persona = writer.persona(_weights(args.blend)) if args.blend else learn_persona(writer, texts)
+    persona.save(path)
+    print(
+        json.dumps({"name": args.name, "file": str(path)}) if args.json else f"Saved {args.name} to {path}."
+    )
+
+
+def _read_texts(args: argparse.Namespace) -> list[str]:
+    from paradox_hit.corpora import read_authored_texts
+
+    table = read_authored_texts(args.data, columns=args.columns).to_dict()
+    authors = set(table["author"])
+    if args.author is None and len(authors) > 1:
+        raise InputError(f"{args.data} has {len(authors)} authors. Choose one with --author.")
+    if args.author is not None and args.author not in authors:
+        raise InputError(f"{args.data} has no text by {args.author!r}.")
+    return [
+        text
+        for author, text in zip(table["author"], table["text"], strict=True)
+        if args.author in (None, author)
+    ]
+
+
+def _weights(settings: list[str]) -> dict[str, float]:
+    weights = {}
+    for setting in settings:
+        name, _, weight = setting.rpartition("=") if "=" in setting else (setting, "", "1")
+        try:
+            weights[name] = float(weight)
+        except ValueError:
+            raise InputError(f"--blend takes NAME=WEIGHT, as in asha=0.7, not {setting!r}.") from None
+    return weights
