@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from paradox_hit.commands.options import add_columns_argument
+from paradox_hit.commands.options import add_columns_argument, add_tagger_argument
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", help="a file, a folder, a dataset on the Hub, or a named set")
     add_columns_argument(parser)
     parser.add_argument("--clean", action="store_true", help="first clean the texts as training does")
-    parser.add_argument("--tagger", help="a token classifier's folder or Hub id (default: Hindi and English)")
+    add_tagger_argument(parser)
     parser.add_argument(
         "--languages", nargs="+", metavar="LABEL", help="the tagger's labels that are languages"
     )
