@@ -7,33 +7,46 @@
 #define TILE_ROWS (LANES == 16 ? 8 : 6)
 #define TILE_VECTORS 2
 #define LINE_FLOATS 16
+/* Heads this wide get loops of their own. With constant strides, addresses need no registers. */
+#define USUAL_CHANNELS 32
 
-/* result[rows, vectors] = left[rows, depth] · right[depth, vectors]. Only `left` has strides. */
+/* result[rows, vectors] = left[rows, depth] · right[depth, vectors]. Rows in memory are `vectors` long. */
 typedef struct {
     float *result;
     const float *left, *right;
-    ptrdiff_t rows, depth, vectors, left_row_stride, left_depth_stride;
-    bool accumulate;
+    ptrdiff_t rows, depth, vectors;
+    bool left_transposed, accumulate;
+    const float *row_factors; /* If given, each row of the result is multiplied by its own. */
     /* Floats that the next query needs. Fetched a line at each step of the sums, they arrive for free. */
     const float *upcoming;
     ptrdiff_t upcoming_count;
 } Product;
 
-INLINE void multiply_tile(Product *product, ptrdiff_t row, ptrdiff_t column, int rows, int vectors) {
+/* The floats between rows of the result and of `right`, and the two strides of `left`. */
+typedef struct {
+    ptrdiff_t row, left_row, left_depth;
+} Strides;
+
+INLINE void multiply_tile(Product *product, Strides strides, ptrdiff_t row, ptrdiff_t column, int rows, int vectors) {
     const Product p = *product;
-    const ptrdiff_t stride = p.vectors * LANES;
+    const ptrdiff_t stride = strides.row;
     float *result = p.result + row * stride + column * LANES;
-    const float *left = p.left + row * p.left_row_stride;
+    const float *left = p.left + row * strides.left_row;
     const float *right = p.right + column * LANES;
     vec sums[TILE_ROWS][TILE_VECTORS];
     UNROLLED(r, rows) {
         UNROLLED(v, vectors) sums[r][v] = p.accumulate ? load(result + r * stride + v * LANES, LANES) : ZERO;
     }
     ptrdiff_t fetched = 0;
-    for (ptrdiff_t k = 0; k < p.depth; k++, left += p.left_depth_stride, right += stride) {
+    for (ptrdiff_t k = 0; k < p.depth; k++, left += strides.left_depth, right += stride) {
         if (fetched < p.upcoming_count) __builtin_prefetch(p.upcoming + fetched), fetched += LINE_FLOATS;
         UNROLLED(r, rows) {
-            UNROLLED(v, vectors) sums[r][v] += left[r * p.left_row_stride] * load(right + v * LANES, LANES);
+            UNROLLED(v, vectors) sums[r][v] += left[r * strides.left_row] * load(right + v * LANES, LANES);
+        }
+    }
+    if (p.row_factors) {
+        UNROLLED(r, rows) {
+            UNROLLED(v, vectors) sums[r][v] *= p.row_factors[row + r];
         }
     }
     UNROLLED(r, rows) {
@@ -43,21 +56,32 @@ INLINE void multiply_tile(Product *product, ptrdiff_t row, ptrdiff_t column, int
     product->upcoming_count -= fetched;
 }
 
-INLINE ptrdiff_t multiply_rows(Product *product, ptrdiff_t row, int rows) {
+INLINE ptrdiff_t multiply_rows(Product *product, Strides strides, ptrdiff_t row, int rows) {
     ptrdiff_t column = 0;
-    for (; column + TILE_VECTORS <= product->vectors; column += TILE_VECTORS) {
-        multiply_tile(product, row, column, rows, TILE_VECTORS);
+    for (; column + TILE_VECTORS <= strides.row / LANES; column += TILE_VECTORS) {
+        multiply_tile(product, strides, row, column, rows, TILE_VECTORS);
     }
-    if (column < product->vectors) multiply_tile(product, row, column, rows, 1);
+    if (column < strides.row / LANES) multiply_tile(product, strides, row, column, rows, 1);
     return rows;
 }
 
-OUTLINE void multiply(Product *product) {
+INLINE void multiply_with(Product *product, Strides strides) {
     ptrdiff_t row = 0;
-    while (product->rows - row >= TILE_ROWS) row += multiply_rows(product, row, TILE_ROWS);
-    if (product->rows - row >= 4) row += multiply_rows(product, row, 4);
-    if (product->rows - row >= 2) row += multiply_rows(product, row, 2);
-    if (product->rows - row >= 1) multiply_rows(product, row, 1);
+    while (product->rows - row >= TILE_ROWS) row += multiply_rows(product, strides, row, TILE_ROWS);
+    if (product->rows - row >= 4) row += multiply_rows(product, strides, row, 4);
+    if (product->rows - row >= 2) row += multiply_rows(product, strides, row, 2);
+    if (product->rows - row >= 1) multiply_rows(product, strides, row, 1);
+}
+
+OUTLINE void multiply(Product *product) {
+    const ptrdiff_t width = product->vectors * LANES;
+    if (width != USUAL_CHANNELS) {
+        multiply_with(product, product->left_transposed ? (Strides){width, 1, width} : (Strides){width, width, 1});
+    } else if (product->left_transposed) {
+        multiply_with(product, (Strides){USUAL_CHANNELS, 1, USUAL_CHANNELS});
+    } else {
+        multiply_with(product, (Strides){USUAL_CHANNELS, USUAL_CHANNELS, 1});
+    }
 }
 
 /* Lane n of the two results: the front halves of a and b interleaved, and the back halves. */

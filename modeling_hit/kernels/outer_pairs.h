@@ -5,7 +5,7 @@
 #include "outer_weights.h"
 
 INLINE void pairs_forward(const Panel panel, bool softmax) {
-    const Pass pass = {panel.keys, panel.values, .softmax = softmax, .mix = true};
+    const Pass pass = {panel.keys, panel.values, .stride = 1, .softmax = softmax, .mix = true};
     KeyRange range = empty_range();
     for (ptrdiff_t i = 0; i < panel.query_count; i++) {
         Weighing row = weigh(pass, panel.queries[i], &range, panel.keys_seen[i]);

@@ -12,7 +12,7 @@ typedef struct {
     vec *keys, *grad_keys;                              /* [vectors, keys] */
     vec *values, *grad_values, *weights, *grad_weights; /* [keys, vectors] */
     vec *square, *transposed;                           /* [padded, vectors] */
-    vec *origins;                                       /* [vectors] */
+    vec *norms;                                         /* [vectors] */
     KeyRange *ranges;                                   /* [vectors] */
 } Workspace;
 
@@ -37,7 +37,7 @@ INLINE Workspace gather_workspace(const Head *head) {
     w.grad_weights = take(&scratch, w.vectors * p->keys);
     w.square = take(&scratch, w.vectors * w.padded);
     w.transposed = take(&scratch, w.vectors * w.padded);
-    w.origins = take(&scratch, w.vectors);
+    w.norms = take(&scratch, w.vectors);
     w.ranges = (KeyRange *)take(&scratch, w.vectors * RANGE_VECTORS);
     for (ptrdiff_t v = 0; v < w.vectors; v++) {
         gather(head, &p->query, head->queries, v * LANES, w.queries + v, w.vectors, p->scale);
@@ -48,18 +48,11 @@ INLINE Workspace gather_workspace(const Head *head) {
     return w;
 }
 
-/* Fill `weights` and `origins` for the i-th real query. */
-INLINE void weigh_all_channels(const Head *head, const Workspace *w, ptrdiff_t i, bool softmax) {
-    const Problem *p = head->problem;
-    ptrdiff_t seen = head->keys_seen[i];
-    for (ptrdiff_t v = 0; v < w->vectors; v++) {
-        vec *weights = w->weights + v;
-        const Pass pass = {w->keys + v * p->keys, NULL, weights, w->vectors, .softmax = softmax, .keep = true};
-        Weighing row = weigh(pass, w->queries[i * w->vectors + v], &w->ranges[v], seen);
-        vec norm = 1 / row.total;
-        w->origins[v] = row.origin;
-        for (ptrdiff_t j = 0; softmax && j < seen; j++) weights[j * w->vectors] *= norm;
-    }
+/* Fill the v-th vector of the i-th real query's `weights`. With `mix`, also sum them times `grad_weights`. */
+INLINE Weighing weigh_vector(const Head *head, const Workspace *w, ptrdiff_t i, ptrdiff_t v, bool softmax, bool mix) {
+    const Pass pass = {w->keys + v * head->problem->keys, w->grad_weights + v, w->weights + v, w->vectors,
+                       .softmax = softmax, .mix = mix, .keep = true};
+    return weigh(pass, w->queries[i * w->vectors + v], &w->ranges[v], head->keys_seen[i]);
 }
 
 /* Have `product` fetch the output row, or its gradient, of the real query after the i-th. */
@@ -80,12 +73,13 @@ INLINE void outer_forward(const Head *head, bool softmax) {
             memset(out, 0, channels * channels * sizeof(float));
             continue;
         }
-        weigh_all_channels(head, &w, i, softmax);
+        for (ptrdiff_t v = 0; v < w.vectors; v++) w.norms[v] = 1 / weigh_vector(head, &w, i, v, softmax, false).total;
         Product product = {
             .result = channels == w.padded ? out : (float *)w.square,
-            .left = (float *)w.weights, .left_row_stride = 1, .left_depth_stride = w.padded,
+            .left = (float *)w.weights, .left_transposed = true,
             .right = (float *)w.values,
             .rows = channels, .depth = head->keys_seen[i], .vectors = w.vectors,
+            .row_factors = softmax ? (float *)w.norms : NULL,
         };
         look_ahead(&product, head, i++);
         multiply(&product);
@@ -95,32 +89,34 @@ INLINE void outer_forward(const Head *head, bool softmax) {
     }
 }
 
-/* From the gradient of the i-th real query's output, fill `grad_weights` and add to `grad_values`. */
-INLINE void differentiate_product(const Head *head, const Workspace *w, ptrdiff_t i) {
+/* The gradient of the i-th real query's output, in rows of `padded` floats. */
+INLINE const float *padded_gradient(const Head *head, const Workspace *w, ptrdiff_t i) {
     const ptrdiff_t channels = head->problem->channels;
     const float *grad = row_of(head, &head->problem->out, head->queries.positions[i]);
-    if (channels != w->padded) {
-        /* The square's padding is never written in this pass, so it keeps the zeros it began with. */
-        for (ptrdiff_t c = 0; c < channels; c++) {
-            memcpy(w->square + c * w->vectors, grad + c * channels, channels * sizeof(float));
-        }
-        grad = (float *)w->square;
+    if (channels == w->padded) return grad;
+    /* The backward pass never writes the square's padding, so it keeps the zeros it began with. */
+    for (ptrdiff_t c = 0; c < channels; c++) {
+        memcpy(w->square + c * w->vectors, grad + c * channels, channels * sizeof(float));
     }
-    transpose(w->transposed, grad, w->vectors);
+    return (float *)w->square;
+}
 
-    Product product = {
-        .result = (float *)w->grad_weights,
-        .left = (float *)w->values, .left_row_stride = w->padded, .left_depth_stride = 1,
-        .right = (float *)w->transposed,
-        .rows = head->keys_seen[i], .depth = channels, .vectors = w->vectors,
-    };
-    look_ahead(&product, head, i);
-    multiply(&product);
-    product.result = (float *)w->grad_values;
-    product.left = (float *)w->weights;
-    product.right = grad;
-    product.accumulate = true;
-    multiply(&product);
+/* From `grad_weights`, fill the i-th real query's gradient and its finished `weights`, and add to `grad_keys`. */
+INLINE void differentiate_weights(const Head *head, const Workspace *w, ptrdiff_t i, bool softmax) {
+    const ptrdiff_t seen = head->keys_seen[i], vectors = w->vectors;
+    for (ptrdiff_t v = 0; v < vectors; v++) {
+        const Weighing row = weigh_vector(head, w, i, v, softmax, softmax);
+        const vec *keys = w->keys + v * head->problem->keys, *grad_weights = w->grad_weights + v;
+        vec *grad_keys = w->grad_keys + v * head->problem->keys, *weights = w->weights + v;
+        vec query = w->queries[i * vectors + v], norm = 1 / row.total, mean = row.weighted * norm, grad_query = ZERO;
+        for (ptrdiff_t j = 0; j < seen; j++) {
+            vec weight = softmax ? weights[j * vectors] *= norm : weights[j * vectors];
+            vec grad_score = score_gradient(weight, grad_weights[j * vectors], mean, softmax);
+            grad_query += grad_score * (keys[j] - row.origin);
+            grad_keys[j] += grad_score * query;
+        }
+        w->grad_queries[i * vectors + v] = grad_query;
+    }
 }
 
 INLINE void outer_backward(const Head *head, bool softmax) {
@@ -130,24 +126,24 @@ INLINE void outer_backward(const Head *head, bool softmax) {
     memset(w.grad_values, 0, w.vectors * p->keys * sizeof(vec));
 
     for (ptrdiff_t i = 0; i < head->queries.count; i++) {
-        ptrdiff_t seen = head->keys_seen[i];
-        weigh_all_channels(head, &w, i, softmax);
-        differentiate_product(head, &w, i);
-        for (ptrdiff_t v = 0; v < w.vectors; v++) {
-            const vec *weights = w.weights + v, *grad_weights = w.grad_weights + v, *keys = w.keys + v * p->keys;
-            vec *grad_keys = w.grad_keys + v * p->keys;
-            vec query = w.queries[i * w.vectors + v], origin = w.origins[v];
-            vec mean = ZERO, grad_query = ZERO;
-            for (ptrdiff_t j = 0; softmax && j < seen; j++) {
-                mean += weights[j * w.vectors] * grad_weights[j * w.vectors];
-            }
-            for (ptrdiff_t j = 0; j < seen; j++) {
-                vec grad_score = score_gradient(weights[j * w.vectors], grad_weights[j * w.vectors], mean, softmax);
-                grad_query += grad_score * (keys[j] - origin);
-                grad_keys[j] += grad_score * query;
-            }
-            w.grad_queries[i * w.vectors + v] = grad_query;
-        }
+        const float *grad = padded_gradient(head, &w, i);
+        transpose(w.transposed, grad, w.vectors);
+        /* grad_weights = values · gradᵀ */
+        Product product = {
+            .result = (float *)w.grad_weights,
+            .left = (float *)w.values,
+            .right = (float *)w.transposed,
+            .rows = head->keys_seen[i], .depth = p->channels, .vectors = w.vectors,
+        };
+        look_ahead(&product, head, i);
+        multiply(&product);
+        differentiate_weights(head, &w, i, softmax);
+        /* grad_values += weights · grad */
+        product.result = (float *)w.grad_values;
+        product.left = (float *)w.weights;
+        product.right = grad;
+        product.accumulate = true;
+        multiply(&product);
     }
     for (ptrdiff_t v = 0; v < w.vectors; v++) {
         scatter(head, &p->grad_query, head->queries, v * LANES, w.grad_queries + v, w.vectors, p->scale);

@@ -61,7 +61,7 @@ INLINE vec best_key(KeyRange *range, vec query, const vec *keys, ptrdiff_t count
 typedef struct {
     const vec *keys, *values;
     vec *weights;
-    ptrdiff_t weight_stride;
+    ptrdiff_t stride; /* Of values and weights. */
     bool softmax, mix, keep;
 } Pass;
 
@@ -81,8 +81,8 @@ INLINE void weigh_group(Pass pass, vec slope, ptrdiff_t first, int size, Weighin
     vec total = -ZERO, weighted = -ZERO;
     UNROLLED(n, size) {
         if (!pass.softmax) x[n] /= x[n] + 2; /* tanh s = (e^2s - 1) / (e^2s + 1) */
-        if (pass.keep) pass.weights[(first + n) * pass.weight_stride] = x[n];
-        if (pass.mix) weighted += x[n] * pass.values[first + n];
+        if (pass.keep) pass.weights[(first + n) * pass.stride] = x[n];
+        if (pass.mix) weighted += x[n] * pass.values[(first + n) * pass.stride];
         total += x[n];
     }
     row->total += total;
