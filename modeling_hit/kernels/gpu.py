@@ -11,8 +11,9 @@ from modeling_hit.kernels.layout import Settings, empty_by_token
 
 # tl.dot takes no side shorter than this.
 SMALLEST_SIDE = 16
-# Pairs of query and channel in a tile. Times the keys, that is 32 weights for each of 128 threads.
-TILE_PAIRS = 256
+# Pairs of query and channel in a tile. More would spill registers, sooner where each pair has d outputs.
+ELEMENTWISE_TILE_PAIRS = 256
+OUTER_TILE_PAIRS = 64
 TILE_KEYS = 16
 
 
@@ -47,9 +48,10 @@ def backward(
     return grads
 
 
-def tile_sizes(queries: int, channels: int) -> dict[str, int]:
+def tile_sizes(queries: int, channels: int, outer: bool) -> dict[str, int]:
+    pairs = OUTER_TILE_PAIRS if outer else ELEMENTWISE_TILE_PAIRS
     tile_channels = max(SMALLEST_SIDE, triton.next_power_of_2(channels))
-    tile_queries = min(max(1, TILE_PAIRS // tile_channels), triton.next_power_of_2(queries))
+    tile_queries = min(max(1, pairs // tile_channels), triton.next_power_of_2(queries))
     return {"QUERIES": tile_queries, "KEYS": TILE_KEYS, "CHANNELS": tile_channels}
 
 
@@ -59,7 +61,7 @@ def _launch(
     query, key = tensors[:2]
     batch, heads, queries, channels = query.shape
     keys = key.shape[2]
-    tile = tile_sizes(queries, channels)
+    tile = tile_sizes(queries, channels, settings.outer)
     length, step = (keys, tile["KEYS"]) if kernel is differentiate_keys else (queries, tile["QUERIES"])
     masks = [_or_all_real(mask, rows) for mask, rows in ((key_mask, key), (query_mask, query))]
     # Query i sees the keys up to i + lead.

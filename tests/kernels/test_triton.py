@@ -62,5 +62,5 @@ def test_the_kernels_compile_to_gpu_code(name, dtype, outer, softmax, tmp_path, 
     from modeling_hit.kernels.gpu import tile_sizes
 
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
-    constants = {"OUTER": outer, "SOFTMAX": softmax, **tile_sizes(queries=1, channels=16)}
+    constants = {"OUTER": outer, "SOFTMAX": softmax, **tile_sizes(queries=2, channels=16, outer=outer)}
     assert compile_for_gpu(name, dtype, constants).asm["cubin"]
