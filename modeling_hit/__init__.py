@@ -1,4 +1,4 @@
-"""HIT, and the FAME layers that PARADOX shares. Importing this package registers HIT with the Auto classes."""
+"""HIT, and the FAME layers that PARADOX shares. The import registers HIT with the Auto classes."""
 
 from transformers import (
     AutoConfig,

@@ -33,9 +33,10 @@ class Alphabet(dict[int, str]):
         self[code_point] = chr(2 * place + character.isupper())
         return self[code_point]
 
-    def extended(self, words: Iterable[str], min_count: int = 5, most: int = 5000) -> "Alphabet":
+    def extended(self, words: Iterable[str], most: int = 5000) -> "Alphabet":
         """This alphabet, then the frequent characters of the distinct `words` that it lacks."""
         counts = Counter("".join(map(normalize_word, dict.fromkeys(words))).lower())
+        min_count = min(1 + counts.total() // 5000, 5)  # a small corpus has no character to spare
         new = [key for key, count in counts.most_common() if count >= min_count and key not in self._places]
         return Alphabet(self.characters + "".join(new[: max(most - len(self.characters), 0)]))
 

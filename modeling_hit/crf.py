@@ -42,7 +42,7 @@ class Crf(nn.Module):
 def _sweep(
     scores: Tensor, mask: Tensor, first: Tensor, transitions: Tensor, combine: Callable[[Tensor, int], Tensor]
 ) -> tuple[Tensor, Tensor]:
-    """The combined score of the paths that arrive at each token and label, and of those that end in each label."""
+    """The combined score of the paths that arrive at each token and label, and that end in each label."""
     arriving = ending = first.float().expand(len(scores), -1)
     arrivals = []
     for token, real in zip(scores.unbind(1), mask[..., None].unbind(1), strict=True):

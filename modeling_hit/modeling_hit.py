@@ -186,14 +186,14 @@ class HitForMaskedLM(_HitWithVocabularyHead):
         attention_mask: Tensor | None = None,
         character_ids: Tensor | None = None,
         labels: Tensor | None = None,
-        labelled_logits_only: bool = False,
+        masked_logits_only: bool = False,
         output_hidden_states: bool | None = None,
         **kwargs: Any,
     ) -> MaskedLMOutput | tuple:
-        """`labelled_logits_only` gives [labelled words, vocabulary] logits, and saves most of the work."""
+        """`masked_logits_only` gives [masked words, vocabulary] logits, and saves most of the work."""
         encoded = self.hit.encoder(input_ids, attention_mask, character_ids, output_hidden_states)
         hidden = encoded.last_hidden_state
-        if labelled_logits_only and labels is not None:
+        if masked_logits_only and labels is not None:
             hidden, labels = hidden[labels != -100], labels[labels != -100]
         logits = self._word_logits(hidden)
         loss = None if labels is None else _mean_cross_entropy(logits.flatten(0, -2), labels.flatten())

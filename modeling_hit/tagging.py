@@ -29,7 +29,7 @@ class TaggedWord(NamedTuple):
 
 
 class WordTagger:
-    """`WordTagger.from_pretrained()("kya hua")` gives two `TaggedWord`s. A list of texts gives a list of lists."""
+    """`WordTagger.from_pretrained()("kya hua")` gives two `TaggedWord`s; many texts give a list each."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         if not hasattr(model, "word_classifier") or not hasattr(tokenizer, "encode_words"):
@@ -41,7 +41,7 @@ class WordTagger:
 
     @classmethod
     def from_pretrained(cls, path: str | PathLike[str] | None = None, device: str = "cpu") -> "WordTagger":
-        """`path` is a folder or a Hub id. None is the Hinglish language tagger that ships with the package."""
+        """`path` is a folder or a Hub id. None is the shipped Hinglish language tagger."""
         name = released_checkpoint(SHIPPED_TAGGER if path is None else fspath(path))
         settings, _ = HitConfig.get_config_dict(name)
         kinds = settings.get("architectures") or ["folder without a model"]
@@ -80,6 +80,8 @@ class WordTagger:
 
     def label_words(self, texts: Sequence[Sequence[str]]) -> list[list[str]]:
         """The labels of words that are split already."""
+        if any(isinstance(words, str) for words in texts):
+            raise TypeError("label_words takes a list of words for each text. For strings, call the tagger.")
         return [labels for labels, _ in self._predict(texts)]
 
     def _tag(self, texts: list[str]) -> list[list[TaggedWord]]:
@@ -91,6 +93,24 @@ class WordTagger:
         ]
 
     def _predict(self, texts: Sequence[Sequence[str]]) -> list[tuple[list[str], list[float]]]:
+        """A text that would overfill a batch goes through in pieces, each with a margin for context."""
+        margin = self.model.config.max_position_embeddings
+        starts = [
+            (row, start)
+            for row, words in enumerate(texts)
+            for start in range(0, len(words), _WORDS_PER_BATCH)
+        ]
+        pieces = [
+            texts[row][max(start - margin, 0) : start + _WORDS_PER_BATCH + margin] for row, start in starts
+        ]
+        results: list[tuple[list[str], list[float]]] = [([], []) for _ in texts]
+        for (row, start), (labels, scores) in zip(starts, self._run(pieces), strict=True):
+            own = slice(min(start, margin), min(start, margin) + _WORDS_PER_BATCH)
+            results[row][0].extend(labels[own])
+            results[row][1].extend(scores[own])
+        return results
+
+    def _run(self, texts: Sequence[Sequence[str]]) -> list[tuple[list[str], list[float]]]:
         config = self.model.config
         names = np.array([config.id2label[label] for label in range(config.num_labels)], dtype=object)
         results: list[tuple[list[str], list[float]]] = [([], []) for _ in texts]

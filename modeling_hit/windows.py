@@ -1,7 +1,8 @@
 """Cut long rows into overlapping windows, and put the windows' results together again."""
 
+from itertools import pairwise
+
 import torch
-from torch import Tensor
 
 from modeling_hit.layout import Layout
 
@@ -24,7 +25,7 @@ class Windows:
             # Two windows part in the middle of what they share.
             cuts = [
                 0,
-                *((left + width + right) // 2 for left, right in zip(own, own[1:], strict=False)),
+                *((left + width + right) // 2 for left, right in pairwise(own)),
                 length,
             ]
             for start, first, end in zip(own, cuts, cuts[1:], strict=False):

@@ -1,0 +1,72 @@
+"""The settings that are particular to training HIT. Each field is also a flag."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from transformers import HfArgumentParser
+
+from modeling_hit import HitConfig
+from paradox_hit.corpora import NAMED_SETS
+from paradox_hit.errors import InputError
+from paradox_hit.training.arguments import TrainingArguments, flag
+
+TASKS = ("text-classification", "token-classification", "fill-mask", "seq2seq")
+_PAPER_TRAINING = {
+    "optim": "adamw",
+    "learning_rate": 1e-3,
+    "lr_scheduler_type": "constant",
+    "warmup_ratio": 0.0,
+    "weight_decay": 0.0,
+    "adam_beta2": 0.999,
+}
+
+
+@dataclass
+class HitArguments:
+    task: str | None = flag(None, "the head to train; a named set implies its own", choices=list(TASKS))
+    data: str | None = flag(None, "a file, a folder, a dataset on the Hub, or a named set")
+    validation_data: str | None = flag(None, "a file to validate on, in place of a tenth of --data")
+    columns: list[str] = flag([], "the file's own names for its columns, as in text=Tweet label=Mood")
+    exclude: list[str] = flag([], "other sets, whose validation and test texts are not trained on")
+    model_name_or_path: str | None = flag(None, "any HIT checkpoint to start from, in place of a preset")
+    freeze_encoder: bool = flag(False, "train only the head of that checkpoint")
+    preset: str | None = flag(None, "the model's size", choices=list(HitConfig.presets))
+    config_overrides: list[str] = flag([], "fields of HitConfig, as in use_crf=true use_characters=false")
+    vocab_size: int = flag(30_000, "the most words in a new vocabulary, or to add to a checkpoint's")
+    min_word_count: int | None = flag(None, "rarer words are known by their characters; 2, or 1 for seq2seq")
+    lowercase: bool = flag(True, "a new vocabulary ignores case; the characters keep it")
+    tfidf_features: int = flag(50_000, "text classification: the most n-grams of each kind; 0 is off")
+    mask_probability: float = flag(0.15, "fill-mask: the share of words to predict")
+    metric: str | None = flag(None, "the validation score that chooses the weights; by default the task's")
+
+    def __post_init__(self) -> None:
+        if not self.data:
+            raise InputError("Give --data: a file, or a named set such as sentiment-hindi.")
+        if self.task is None and (named := NAMED_SETS.get(self.data)):
+            self.task = named.task if named.task in TASKS else "fill-mask"
+        if self.task not in TASKS:
+            raise InputError(f"Say which head to train on {self.data} with --task: {', '.join(TASKS)}.")
+        if self.preset and self.model_name_or_path:
+            raise InputError("A checkpoint has its own size. Leave out --preset or --model_name_or_path.")
+        if self.freeze_encoder and not self.model_name_or_path:
+            raise InputError("--freeze_encoder needs a trained encoder. Give --model_name_or_path.")
+        if not 0 < self.mask_probability <= 1:
+            raise InputError(
+                f"mask_probability is {self.mask_probability}, but must be above 0 and at most 1."
+            )
+        for name, least in [("vocab_size", 0), ("tfidf_features", 0), ("min_word_count", 1)]:
+            if (value := getattr(self, name)) is not None and value < least:
+                raise InputError(f"{name} is {value}, but must be {least} or more.")
+
+
+def parse_arguments(
+    argv: Sequence[str] | None = None, defaults: dict[str, Any] | None = None, **parser_options: Any
+) -> tuple[HitArguments, TrainingArguments]:
+    """Read the flags, over a script's own `defaults`. The paper's preset brings its optimizer."""
+    parser = HfArgumentParser((HitArguments, TrainingArguments), **parser_options)
+    parser.set_defaults(**{"output_dir": "outputs/hit", **(defaults or {})})
+    if parser.parse_args(argv).preset == "paper":
+        parser.set_defaults(**_PAPER_TRAINING)
+    hit, training = parser.parse_args_into_dataclasses(argv, look_for_args_file=False)
+    return hit, training

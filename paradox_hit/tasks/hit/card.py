@@ -1,0 +1,78 @@
+"""The model card of a trained HIT."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import ModelCardData
+
+from paradox_hit.corpora import NAMED_SETS
+from paradox_hit.tasks.hit.arguments import HitArguments
+from paradox_hit.training import TrainingResult
+
+_CARD = """---
+{metadata}
+---
+
+# HIT for {task}
+
+A hierarchical transformer for code-mixed text, with {parameters:,} parameters.
+
+```python
+{usage}
+```
+
+## Training
+
+- {data}
+- {start}
+
+The weights are those of update {result.best_step:,} of {result.steps:,}. `training.json` has the settings.
+
+{scores}
+"""
+_PIPELINE = """from transformers import pipeline
+
+pipeline("{task}", "<this folder>", trust_remote_code=True)("kal ka match {word} tha")"""
+_GENERATE = """from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+tokenizer = AutoTokenizer.from_pretrained("<this folder>", trust_remote_code=True)
+model = AutoModelForSeq2SeqLM.from_pretrained("<this folder>", trust_remote_code=True)
+written = model.generate(**tokenizer(["a text"], return_tensors="pt"))
+tokenizer.batch_decode(written, skip_special_tokens=True)"""
+
+
+def write_card(model: Any, args: HitArguments, result: TrainingResult) -> str:
+    named = NAMED_SETS.get(str(args.data))
+    metadata = ModelCardData(
+        library_name="transformers",
+        language=list(named.languages) if named else None,
+        pipeline_tag=None if args.task == "seq2seq" else args.task,
+        tags=["code-mixing", "hit"],
+    )
+    start = "From random weights."
+    if args.model_name_or_path:
+        encoder = "frozen" if args.freeze_encoder else "fine-tuned"
+        start = f"From `{Path(args.model_name_or_path).name}`, with its encoder {encoder}."
+    word = "[MASK]" if args.task == "fill-mask" else "zabardast"
+    return _CARD.format(
+        metadata=metadata.to_yaml(),
+        task=args.task,
+        parameters=model.num_parameters(),
+        usage=_GENERATE if args.task == "seq2seq" else _PIPELINE.format(task=args.task, word=word),
+        data=credit(str(args.data)),
+        start=start,
+        result=result,
+        scores=score_table(result.validation),
+    )
+
+
+def credit(source: str) -> str:
+    if named := NAMED_SETS.get(source):
+        return f"`{source}`: {named.credit}. Terms: {named.terms}."
+    return f"The data `{Path(source).name}`."
+
+
+def score_table(scores: Mapping[str, float]) -> str:
+    rows = (f"| `{name}` | {score:.4g} |" for name, score in scores.items())
+    return "\n".join(["| Validation score | |", "|---|---|", *rows])

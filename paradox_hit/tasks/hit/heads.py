@@ -1,0 +1,22 @@
+"""Each task's head."""
+
+from paradox_hit.errors import InputError
+from paradox_hit.tasks.hit.fill_mask import FillMask
+from paradox_hit.tasks.hit.head import Head
+from paradox_hit.tasks.hit.seq2seq import Seq2Seq
+from paradox_hit.tasks.hit.text_classification import TextClassification
+from paradox_hit.tasks.hit.token_classification import TokenClassification
+
+HEADS: dict[str, type[Head]] = {
+    "text-classification": TextClassification,
+    "token-classification": TokenClassification,
+    "fill-mask": FillMask,
+    "seq2seq": Seq2Seq,
+}
+
+
+def task_of(architectures: list[str] | None, checkpoint: str) -> str:
+    for task, head in HEADS.items():
+        if architectures == [head.model_class.__name__]:
+            return task
+    raise InputError(f"{checkpoint} is an encoder without a head. Train one with --model_name_or_path.")

@@ -1,0 +1,76 @@
+"""The model that training starts from: a new one, or any HIT checkpoint under the head that is wanted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+import modeling_hit
+from modeling_hit import HitConfig, HitTokenizer
+from paradox_hit.checkpoints import load_checkpoint, load_config
+from paradox_hit.errors import InputError
+from paradox_hit.tasks.hit.arguments import HitArguments
+from paradox_hit.tasks.hit.head import Example, Head
+from paradox_hit.training.overrides import parse_overrides
+
+# What a checkpoint's head put into its config, with the values of a model that has no head.
+_HEADLESS = {"is_encoder_decoder": False, "tfidf_size": 0, "use_crf": False, "problem_type": None}
+_SET_BY_FLAGS = {"vocab_size": "--vocab_size", "tfidf_size": "--tfidf_features"}
+_WORD_TABLES = ("embed_words.weight", "lm_head.weight", "lm_head.bias")
+
+
+def starting_point(args: HitArguments, kind: type[Head], examples: Sequence[Example]) -> tuple[Any, Head]:
+    """The vocabulary, the labels and TF-IDF are learnt from the training `examples` alone."""
+    overrides = parse_overrides(args.config_overrides, HitConfig)
+    for name in overrides.keys() & _SET_BY_FLAGS.keys():
+        raise InputError(f"{name} follows from the data. Bound it with {_SET_BY_FLAGS[name]}.")
+    if overrides.get("use_crf") and args.task != "token-classification":
+        raise InputError(f"A CRF is for token-classification, not for {args.task}.")
+    source = None
+    if checkpoint := args.model_name_or_path:
+        config = load_config(checkpoint, "hit")
+        source, tokenizer = load_checkpoint(checkpoint, "hit", getattr(modeling_hit, config.architectures[0]))
+    else:
+        config = HitConfig.from_preset(args.preset or "default")
+        tokenizer = HitTokenizer.from_texts([], do_lower_case=args.lowercase)
+    is_trained = isinstance(source, kind.model_class)
+    if not is_trained:
+        config.update({**_HEADLESS, "num_labels": 2})
+        tokenizer.tfidf = None
+    config.update(overrides)
+
+    if kind.writes_words or not args.freeze_encoder:  # a frozen encoder could not learn new words
+        texts = [example.words for example in examples]
+        texts += [example.target for example in examples if kind.writes_words and example.target]
+        tokenizer.learn(texts, len(tokenizer) + args.vocab_size, args.min_word_count or kind.min_word_count)
+    config.vocab_size, config.character_vocab_size = len(tokenizer), tokenizer.character_vocab_size
+    head = kind(config, tokenizer)
+    keeps_head = head.fit(examples, args, is_trained)
+    model = kind.model_class(config)
+    head.configure_model(model, examples)
+    if source is not None:
+        _copy_weights(source.base_model, model.base_model)
+        if keeps_head:
+            _copy_weights(source, model)
+    if args.freeze_encoder:
+        model.base_model.requires_grad_(False)
+        model.get_input_embeddings().requires_grad_(kind.writes_words)  # they are the output layer too
+    return model, head
+
+
+@torch.no_grad()
+def _copy_weights(source: Any, model: Any) -> None:
+    """Copy the weights that both have. A word that is new starts as the unknown word, which it was."""
+    trained = source.state_dict()
+    for name, weight in model.state_dict().items():
+        if (old := trained.get(name)) is None:
+            continue
+        grows = name.endswith((*_WORD_TABLES, "embed_characters.weight"))
+        if old.shape[grows:] != weight.shape[grows:]:
+            raise InputError(
+                f"The checkpoint's {name} has shape {tuple(old.shape)}, not {tuple(weight.shape)}. "
+                "Leave its sizes out of --config_overrides."
+            )
+        weight[: len(old)] = old
+        if name.endswith(_WORD_TABLES):
+            weight[len(old) :] = old[model.config.unk_token_id]
