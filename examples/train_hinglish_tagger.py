@@ -1,0 +1,19 @@
+"""Train hit-hinglish-lid, the language tagger that ships with the package.
+
+pip install 'paradox-hit[tagger]'
+python examples/train_hinglish_tagger.py
+python examples/train_hinglish_tagger.py --leave_out singh2018   # how well does it do on an unseen corpus?
+"""
+
+import json
+
+from transformers import HfArgumentParser
+
+from paradox_hit.errors import exit_on_bad_input
+from paradox_hit.tasks.language_tagger.recipe import TRAINING_DEFAULTS, TaggerArguments, train_language_tagger
+from paradox_hit.training import TrainingArguments
+
+with exit_on_bad_input():
+    parser = HfArgumentParser((TaggerArguments, TrainingArguments), description=__doc__.splitlines()[0])
+    parser.set_defaults(**TRAINING_DEFAULTS)
+    print(json.dumps(train_language_tagger(*parser.parse_args_into_dataclasses()), indent=2))

@@ -1,0 +1,69 @@
+"""The model card of the Hinglish language tagger."""
+
+from typing import Any
+
+from huggingface_hub import ModelCardData
+
+from paradox_hit.tasks.hit.card import credit, score_table
+from paradox_hit.tasks.language_tagger.sources import SETS
+from paradox_hit.training import TrainingResult
+
+_CARD = """---
+{metadata}
+---
+
+# hit-hinglish-lid
+
+Tags each word of Hindi-English text as `hi`, `en` or `other`, in Roman or Devanagari script, cased or
+lowercased. Names, acronyms, numbers, punctuation, emoji, hashtags, mentions and URLs are `other`. It is a HIT
+token classifier with {parameters:,} parameters.
+
+```python
+from transformers import pipeline
+
+pipeline("token-classification", "<this folder>", trust_remote_code=True)("I don't want your nautanki")
+```
+
+{scores}
+
+## Training
+
+```
+python examples/train_hinglish_tagger.py {flags}
+```
+
+It learns from the labels of `lid-hinglish` and from model-labelled text. The teachers are boosted trees over
+word lists and corpus counts, and, unless `transformer_words` is 0, a fine-tuned XLM-R. Texts are shown
+cropped, recased, misspelt and with rare words swapped in. No validation or test text of any named set is
+trained on.
+
+## Data
+
+{data}
+- The English and Hindi word lists of wordfreq, by Robyn Speer. Terms: CC BY-SA 4.0.
+- The vocabularies of BERT and multilingual BERT (Google, Apache-2.0), and of RoBERTa and XLM-R (Meta, MIT).
+
+## Limits
+
+- Every Devanagari word is `hi`, English loans and names included.
+- Roman Urdu is `hi`. Other languages in Latin letters get wrong tags, and other scripts are `other`.
+- Most errors are names against ordinary words, and words that both languages have, such as `to` and `me`.
+- The vocabulary comes from tweets, and holds offensive words.
+"""
+
+
+def write_card(model: Any, leave_out: str | None, transformer_words: int, result: TrainingResult) -> str:
+    metadata = ModelCardData(
+        library_name="transformers",
+        language=["hi", "en"],
+        pipeline_tag="token-classification",
+        tags=["code-mixing", "hit", "language-identification"],
+    )
+    flags = f"--transformer_words {transformer_words} --max_steps {result.steps}"
+    return _CARD.format(
+        metadata=metadata.to_yaml(),
+        parameters=model.num_parameters(),
+        scores=score_table(result.validation),
+        flags=f"{flags} --leave_out {leave_out}" if leave_out else flags,
+        data="\n".join(f"- {credit(name)}" for name in SETS),
+    )
