@@ -19,7 +19,7 @@ def main() -> None:
         print("Validation: {bits_per_character:.3f} bits per character.".format(**result.validation))
         write = ParadoxPipeline(model, tokenizer, device=model.device)
         for persona in list(model.config.persona2id)[:5]:
-            [text] = write(persona=persona)
+            [text] = write(persona=persona, top_p=0.8)
             print(f"{persona}: {text['generated_text']}")
 
 

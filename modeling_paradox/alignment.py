@@ -64,8 +64,8 @@ class Alignment(nn.Module):
     def forward(self, embeddings: Tensor, continuing: bool = False) -> Tensor:
         """The output matrix, [V, D]. Without gradients it is reused while its sources keep their values.
 
-        Values are compared because version counters miss fused optimizers and writes to `.data`. A text that is
-        `continuing` from a cache skips the comparison: its cache rests on the same weights.
+        Values are compared because version counters miss fused optimizers and writes to `.data`. A text
+        that is `continuing` from a cache skips the comparison: its cache rests on the same weights.
         """
         sources = [embeddings, self.q_proj.weight, self.k_proj.weight]
         if torch.is_grad_enabled() and any(source.requires_grad for source in sources):

@@ -38,12 +38,12 @@ class ParadoxConfig(FameConfig):
         persona2id: The id of each author's name. Id 0 is the unknown persona.
         num_personas: The number of ids, 0 included. By default, as many as `persona2id` needs.
         use_speaker_id: Add the persona's embedding to the encoder's input (Eq. 1).
-        contextual_persona: What is added to the encoder's output (Eq. 2-4): "randomized", "linear" or "none".
+        contextual_persona: What joins the encoder's output (Eq. 2-4): "randomized", "linear" or "none".
         kl_weight: λ of Eq. 9, against the cross-entropy summed over a text.
         use_alignment: Re-align the output distribution (Eq. 5, 6).
         alignment_rank: The width of the alignment's queries and keys. By default, the root of `d_model`.
-        alignment_gradient_share: The share of the alignment's rows, drawn anew at each step, that its gradient
-            is estimated from. The forward pass is always exact.
+        alignment_gradient_share: The share of the alignment's rows, drawn anew at each step, that its
+            gradient is estimated from. The forward pass is always exact.
         persona_in_decoder: Add the persona's embedding to the decoder's input too.
         copy_from_history: Let the decoder point at tokens of the history.
         steered_language: The language whose share `mixing` asks for. None means that the model has no steering.
@@ -91,13 +91,13 @@ class ParadoxConfig(FameConfig):
         super().check()
         if not 0 < self.alignment_gradient_share <= 1:
             raise ValueError(
-                f"alignment_gradient_share is {self.alignment_gradient_share}, but must be above 0 and at most 1."
+                f"alignment_gradient_share is {self.alignment_gradient_share}, but must lie in (0, 1]."
             )
         if self.alignment_rank is not None and self.alignment_rank < 1:
             raise ValueError(f"alignment_rank is {self.alignment_rank}, but must be 1 or more.")
 
     def persona_id(self, name: str | None) -> int:
-        """The id of an author's name. None, or "unknown" where no author is called so, is the unknown persona."""
+        """None, or "unknown" where no author is called so, is the unknown persona."""
         if name is not None and name in self.persona2id:
             return self.persona2id[name]
         if name in (None, "unknown"):

@@ -24,7 +24,7 @@ class HistoryCopy(nn.Module):
         ids: Tensor,
         mask: Tensor | None,
     ) -> Tensor:
-        """`last_ids` [B, N] are what the decoder read; `memory`, `ids` and `mask` [B, M] are the history's."""
+        """The decoder read `last_ids` [B, N]; `memory`, `ids` and `mask` [B, M] are the history's."""
         queries, eagerness = self.q_proj(hidden).split(_POINTER_WIDTH, dim=-1)
         real = torch.ones_like(ids, dtype=torch.bool) if mask is None else mask.bool()
         ids_before = pad(ids.masked_fill(~real, -1), (1, -1), value=-1)

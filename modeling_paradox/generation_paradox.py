@@ -17,8 +17,8 @@ class ParadoxGenerationMixin(GenerationMixin):
     def generate(self, inputs: Tensor | None = None, *args: Any, **kwargs: Any) -> Any:
         """`GenerationMixin.generate`, with these additions.
 
-        Without `input_ids` the history is empty. `decoder_input_ids` are seed words, padded on either side, with
-        or without the start token. One persona, mixing or seed serves every row.
+        Without `input_ids` the history is empty. `decoder_input_ids` are seed words, padded on either side,
+        with or without the start token. One persona, mixing or seed serves every row.
         """
         given = {name: kwargs.pop(name, None) for name in _PER_ROW}
         rows = {
@@ -40,7 +40,7 @@ class ParadoxGenerationMixin(GenerationMixin):
         return super().generate(inputs, *args, **rows, **kwargs)
 
     def _aligned_seeds(self, ids: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-        """Each row as padding, the start token, the seed. An end-of-text token from the tokenizer is left out."""
+        """Each row as padding, the start token, the seed. The tokenizer's end token is left out."""
         config = self.config
         real = ids != config.pad_token_id if mask is None else mask.bool()
         real = real & (ids != config.decoder_start_token_id) & (ids != config.eos_token_id)

@@ -27,7 +27,7 @@ _CACHE_FIELD = "cache" if "cache" in Seq2SeqLMOutput.__dataclass_fields__ else "
 
 @dataclass
 class ParadoxOutput(Seq2SeqLMOutput):
-    """`loss` is Eq. 9 divided by the number of target tokens. `kl` is Eq. 8 for each text, where it applies."""
+    """`loss` is Eq. 9 divided by the number of target tokens. `kl` is Eq. 8 for each text, or None."""
 
     kl: Tensor | None = None
 

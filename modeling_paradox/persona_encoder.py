@@ -106,8 +106,8 @@ class ParadoxEncoder(nn.Module):
             raise ValueError(f"persona_ids must be integers, not {ids.dtype}.")
         if (outside := (ids < 0) | (ids >= self.config.num_personas)).any():
             raise ValueError(
-                f"Persona id {int(ids[outside][0])} is out of range: this model's ids run from 0, the unknown "
-                f"persona, to {self.config.num_personas - 1}."
+                f"Persona id {int(ids[outside][0])} is out of range: this model's ids run from 0, the "
+                f"unknown persona, to {self.config.num_personas - 1}."
             )
         ids = one_per_row(ids, batch, "persona_ids")
         return None if self.embed_personas is None else self.embed_personas(ids.long())

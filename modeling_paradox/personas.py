@@ -26,7 +26,7 @@ def persona_table(model: Any) -> Tensor:
 
 
 def model_fingerprint(model: Any) -> str:
-    """Tells models apart, whatever their device and dtype: casting keeps the side of 0 that a weight is on."""
+    """Tells models apart, whatever their device and dtype: a cast keeps each weight's sign."""
     signs = persona_table(model)[0].signbit().cpu().numpy()
     return hashlib.sha256(signs.tobytes()).hexdigest()[:16]
 

@@ -25,7 +25,7 @@ class ParadoxPipeline(Pipeline):
 
     Args:
         seed_words: What the text begins with.
-        persona: A name, a `Persona`, or a dict of names and weights to blend. By default, the unknown persona.
+        persona: A name, a `Persona`, or a dict of names and weights to blend. None is the unknown one.
         history: The author's last text, or their latest texts with the oldest first.
         language_share, cmi, script: See `mixing_request`.
 

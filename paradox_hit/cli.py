@@ -25,6 +25,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--version", action="version", version=version("paradox-hit"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     parsers = {name: commands.add_parser(name, help=job, description=job) for name, job in _COMMANDS.items()}
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # keeps "Loading weights" out of logs
     with exit_on_bad_input():
         if argv and argv[0] in parsers:
             command = import_module(f"paradox_hit.commands.{argv[0]}")

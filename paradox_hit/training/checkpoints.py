@@ -120,6 +120,9 @@ class RunFolder:
             _write_json(scratch / "training.json", record)
             (self.folder / "config.json").unlink(missing_ok=True)  # a mix of two models must not load
             for file in sorted(scratch.iterdir(), key=lambda file: file.name == "config.json"):
+                shutil.copymode(
+                    scratch / "config.json", file
+                )  # safetensors writes files that only we can read
                 file.replace(self.folder / file.name)
             shutil.rmtree(self.checkpoints.replace(self.folder / ".checkpoints"))
         self.accelerator.wait_for_everyone()

@@ -56,8 +56,8 @@ def train(task: Task, args: TrainingArguments) -> TrainingResult:
         norm = accelerator.clip_grad_norm_(model.parameters(), args.max_grad_norm)
         if not math.isfinite(loss) or (accelerator.scaler is None and not norm.isfinite()):
             raise FloatingPointError(
-                f"The loss or its gradient is not finite at update {progress.step + 1}. The last checkpoint is "
-                "untouched. Lower --learning_rate, or turn mixed precision off."
+                f"The loss or its gradient is not finite at update {progress.step + 1}. The last checkpoint "
+                "is untouched. Lower --learning_rate, or turn mixed precision off."
             )
         optimizer.step()
         optimizer.zero_grad()
@@ -106,7 +106,7 @@ def _start_accelerator(args: TrainingArguments) -> Accelerator:
 def _accumulate_gradients(
     task: Task, model: Any, rows: list[int], passes: int, accelerator: Accelerator
 ) -> float:
-    """The gradient of the mean loss over all labels of `rows`, however they are shared among ranks and passes."""
+    """The gradient of the mean loss over all labels of `rows`, however ranks and passes share them."""
     shares = [
         rows[start::passes] for start in range(accelerator.process_index, passes, accelerator.num_processes)
     ]

@@ -23,7 +23,12 @@ _PAPER_TRAINING = {
     "num_train_epochs": 50,
     "patience": 10,
 }
-_SAMPLE_TRAINING = {"per_device_train_batch_size": 16, "num_train_epochs": 25, "eval_steps": 25}
+_SAMPLE_TRAINING = {
+    "per_device_train_batch_size": 16,
+    "num_train_epochs": 50,
+    "eval_steps": 50,
+    "learning_rate": 1e-2,
+}
 
 
 @dataclass

@@ -18,7 +18,8 @@ _CARD = """---
 
 # PARADOX
 
-Writes code-mixed text the way a given author would. It has {parameters:,} parameters and {personas:,} personas.
+Writes code-mixed text the way a given author would.
+It has {parameters:,} parameters and {personas:,} personas.
 
 ```python
 from transformers import pipeline
@@ -38,7 +39,8 @@ accelerate launch examples/train_paradox.py {flags}
 ```
 
 The weights are those of update {result.best_step:,} of {result.steps:,}. On the validation split they score
-{result.validation[bits_per_character]:.3f} bits per character, and a perplexity of {result.validation[perplexity]:.1f}.
+{result.validation[bits_per_character]:.3f} bits per character, and a perplexity of
+{result.validation[perplexity]:.1f}.
 
 ## Limits
 
@@ -73,7 +75,7 @@ def _describe(source: str | None) -> str:
 
 
 def _flags(args: ParadoxArguments, training: TrainingArguments) -> Iterator[str]:
-    """What differs from the defaults. Paths keep only their last part: the rest is the trainer's own business."""
+    """What differs from the defaults. Paths keep only their last part, since cards are published."""
     basics = ["--data", Path(args.data).name] if args.data else []
     basics += ["--preset", args.preset] if args.preset else []
     yield from basics

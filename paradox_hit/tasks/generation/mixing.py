@@ -13,7 +13,7 @@ _LATIN = regex.compile(r"\p{Latin}")
 
 
 def measure_mixing(texts: Sequence[str], tagger: LanguageTagger, language: str) -> list[tuple[float, ...]]:
-    """For each text, the values of `modeling_paradox.steering.CONTROLS`. NaN where there is nothing to measure."""
+    """Each text's `modeling_paradox.steering.CONTROLS`. NaN where there is nothing to measure."""
     measured: list[tuple[float, ...]] = []
     for text, tags in zip(texts, tagger(texts), strict=True):
         counts, letters = Counter(tags), len(_LETTER.findall(text))

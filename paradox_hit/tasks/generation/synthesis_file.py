@@ -46,7 +46,8 @@ def write_synthesis(
     resumes = partial.exists() and record.exists() and not overwrite
     if resumes and json.loads(record.read_text(encoding="utf-8")) != json.loads(stamp):
         raise InputError(
-            f"{partial} was begun with another model or other settings (see {record}). Pass --overwrite to start anew."
+            f"{partial} was begun with another model or other settings (see {record}). "
+            "Pass --overwrite to start anew."
         )
     batches, size = _take_stock(partial, synthesis) if resumes else (0, 0)
     ranks.wait_for_everyone()

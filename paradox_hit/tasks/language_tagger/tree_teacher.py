@@ -14,6 +14,8 @@ from paradox_hit.tasks.language_tagger.lexicon import Lexicon
 from paradox_hit.tasks.language_tagger.sources import LABELS, Labelled, Words
 
 _FOLDS = 5
+_HASHED_NGRAMS = 2**17
+_BOOSTING_ROUNDS = 200
 # How far each corpus's labels are trusted. The teacher labels in the manner of the first that it saw.
 TRUST = {"ud": 1.0, "singh2018": 0.6, "icon2016": 0.15}
 _TEXTS_PER_CALL = 10_000
@@ -40,7 +42,7 @@ class TreeTeacher:
         """`known_words` come from word lists, with their labels: they teach spelling."""
         self._lexicon = lexicon
         self._ngrams = HashingVectorizer(
-            analyzer="char_wb", ngram_range=(1, 5), n_features=1 << 17, alternate_sign=False
+            analyzer="char_wb", ngram_range=(1, 5), n_features=_HASHED_NGRAMS, alternate_sign=False
         )
         self._spelling = LogisticRegression(C=10, max_iter=200)
         self._spelling.fit(
@@ -70,9 +72,14 @@ class TreeTeacher:
             self._votes = dict(zip(dict.fromkeys(map(str.lower, tokens.distinct)), votes, strict=True))
             verdicts[~seen] = self._verdicts(tokens.distinct, features)[tokens.word[~seen]]
         self._trees = HistGradientBoostingClassifier(
-            learning_rate=0.06, max_iter=200, min_samples_leaf=40, l2_regularization=5, max_features=0.3,
-            early_stopping=False, random_state=0,
-        )  # fmt: skip
+            learning_rate=0.06,
+            max_iter=_BOOSTING_ROUNDS,
+            min_samples_leaf=40,
+            l2_regularization=5,
+            max_features=0.3,
+            early_stopping=False,
+            random_state=0,
+        )
         self._trees.fit(_in_context(tokens, dense, verdicts, corpus), labels, trust)
 
     def __call__(self, texts: Sequence[Words]) -> list[np.ndarray]:

@@ -1,0 +1,82 @@
+import json
+
+import pytest
+import torch
+from datasets import Dataset
+from torch.testing import assert_close
+
+from modeling_paradox import Persona
+from paradox_hit.tasks.generation import learn_persona
+from paradox_hit.tasks.generation.examples import encode
+from paradox_hit.tasks.generation.likelihood import text_bits
+
+TEXTS = ["आज रात चाँद बहुत सुहाना है", "तुम्हारी याद में नींद नहीं आती", "हर शाम एक कहानी है"]
+
+
+def test_a_learned_persona_finds_its_author_s_next_text_likelier_and_changes_nothing(writer):
+    model = writer.model
+    before = {name: weight.clone() for name, weight in model.state_dict().items()}
+    persona = learn_persona(writer, TEXTS)
+    rows = Dataset.from_list([{"author": None, "text": "दिल में बारिश की याद है", "history": []}])
+    examples = encode(rows, writer.tokenizer, model.config)
+    assert text_bits(model, examples, persona.embeds_for(model)) < text_bits(model, examples) - 1
+    assert persona.history == (TEXTS[-1],)
+    assert_close(model.state_dict(), before, atol=0, rtol=0)
+    assert all(weight.grad is None for weight in model.parameters())
+
+
+def test_a_blend_is_the_weighted_mean(writer):
+    poet, foodie = writer.persona("poet").embedding, writer.persona("foodie").embedding
+    assert_close(writer.persona({"poet": 3, "foodie": 1}).embedding, 0.75 * poet + 0.25 * foodie)
+
+
+@pytest.mark.parametrize("weights", [{}, {"poet": 0}, {"poet": 2, "foodie": -1}, {"poet": float("nan")}])
+def test_a_blend_needs_weights_that_make_a_mean(writer, weights):
+    with pytest.raises(ValueError, match="A blend needs"):
+        writer.persona(weights)
+
+
+def test_a_persona_fits_its_own_model_in_any_dtype_and_no_other(writer, make_model):
+    persona = writer.persona("poet")
+    assert persona.embeds_for(writer.model.bfloat16()).dtype == torch.bfloat16
+    with pytest.raises(ValueError, match="another model"):
+        persona.embeds_for(make_model(d_model=64))
+
+
+def test_the_command_saves_a_persona_that_is_used_by_name(command, checkpoint, writer, tmp_path):
+    where = ["--model", checkpoint, "--personas_dir", tmp_path / "personas"]
+    (tmp_path / "texts.txt").write_text("\r\n".join(TEXTS), encoding="utf-8-sig")
+    saved = json.loads(command("persona", "kavi", "--data", tmp_path / "texts.txt", "--json", *where))
+    persona = Persona.load(saved["file"])
+    assert_close(persona.embedding, learn_persona(writer, TEXTS).embedding)
+    [expected] = writer("ये", persona=persona, do_sample=False)
+    written = command("generate", "--persona", "kavi", "--seed_words", "ये", "--greedy", *where)
+    assert written.split() == expected["generated_text"].split()
+
+    command("persona", "mix", "--blend", "kavi=1", "foodie=1", *where)
+    blend = Persona.load(tmp_path / "personas" / "mix.safetensors")
+    assert_close(blend.embedding, (persona.embedding + writer.persona("foodie").embedding) / 2)
+    with pytest.raises(SystemExit, match="--overwrite"):
+        command("persona", "kavi", "--texts", "kya hua", *where)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["../up", "--texts", "kya hua"], "cannot be a persona's name"),
+        (["poet", "--texts", "kya hua"], "has its own persona"),
+        (["new", "--texts", "#IPL 2024"], "after cleaning"),
+        (["new", "--texts", *["kya hua"] * 1001], "at most 1000"),
+        (["new", "--blend", "poet=half"], "NAME=WEIGHT"),
+    ],
+)
+def test_bad_input_saves_nothing(command, checkpoint, tmp_path, arguments, cause):
+    with pytest.raises(SystemExit, match=cause):
+        command("persona", *arguments, "--model", checkpoint, "--personas_dir", tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_damaged_persona_file_is_named(tmp_path):
+    (tmp_path / "asha.safetensors").write_bytes(b"not a persona")
+    with pytest.raises(ValueError, match=r"asha\.safetensors is not a persona file"):
+        Persona.load(tmp_path / "asha.safetensors")

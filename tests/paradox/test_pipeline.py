@@ -1,0 +1,77 @@
+import pytest
+import torch
+from transformers import set_seed
+
+from modeling_paradox import ParadoxPipeline
+
+GREEDY = {"do_sample": False}
+
+
+def text_of(outputs):
+    [output] = outputs
+    return output["generated_text"]
+
+
+def test_the_pipeline_gives_what_generate_gives(writer):
+    tokenizer, model = writer.tokenizer, writer.model
+    ids = model.generate(
+        **tokenizer(["aaj ka match"], return_tensors="pt"),
+        persona_ids=torch.tensor([model.config.persona2id["foodie"]]),
+        decoder_input_ids=tokenizer(["mujhe"], return_tensors="pt").input_ids,
+        **GREEDY,
+    )
+    text = text_of(writer("Mujhe", persona="foodie", history="Aaj ka MATCH @dost", **GREEDY))
+    assert text == tokenizer.decode(ids[0], skip_special_tokens=True)
+    assert text.startswith("mujhe")
+
+
+def test_a_batch_gives_what_its_requests_give_alone(writer):
+    requests = [
+        {"persona": "poet", "history": ["आज मौसम", "ये रात"], "script": "devanagari"},
+        "the deadline is",
+        {"persona": "student", "seed_words": "kal", "language_share": 0.5},
+    ]
+    options = {**GREEDY, "max_new_tokens": 8, "max_length": None}
+    assert writer(requests, batch_size=3, **options) == [writer(request, **options) for request in requests]
+
+
+def test_each_request_gets_its_several_returns(writer):
+    outputs = writer(["kal", "the"], num_return_sequences=3, batch_size=2)
+    assert [[text["generated_text"][:3] for text in texts] for texts in outputs] == [["kal"] * 3, ["the"] * 3]
+
+
+def test_a_trained_persona_writes_in_its_author_s_script(writer):
+    def devanagari_share(persona):
+        set_seed(0)
+        text = "".join(
+            output["generated_text"] for output in writer(persona=persona, num_return_sequences=20)
+        )
+        return sum("\u0900" <= letter <= "\u097f" for letter in text) / len(text)
+
+    assert devanagari_share("poet") > 0.4 > 0.1 > devanagari_share("cricket_fan")
+
+
+def test_without_a_cleaner_it_still_matches_the_training_case(writer):
+    plain = ParadoxPipeline(writer.model, writer.tokenizer, device="cpu")
+    assert plain("KAL  Ka", **GREEDY) == writer("kal ka", **GREEDY)
+
+
+def test_a_cut_history_is_reported(writer):
+    with pytest.warns(UserWarning, match="cut to 32 tokens"):
+        writer(history="kal ka match " * 40)
+
+
+@pytest.mark.parametrize(
+    ("request_", "cause"),
+    [
+        ({"persona": "nobody"}, "no persona 'nobody'"),
+        ({"seed_words": "#IPL"}, "Cleaning leaves nothing"),
+        ({"seed_words": "kal " * 50}, "at most 32"),
+        ({"language_share": 50}, "between 0 and 1"),
+        ({"script": "greek"}, "'greek'"),
+        ({"author": "poet"}, "A request is"),
+    ],
+)
+def test_a_bad_request_names_its_cause(writer, request_, cause):
+    with pytest.raises(ValueError, match=cause):
+        writer(request_)
