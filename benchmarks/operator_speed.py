@@ -21,6 +21,7 @@ from modeling_hit.outer_oracle import naive_outer_attention
 
 BATCH, HEADS, LENGTH, CHANNELS = 32, 8, 40, 32
 SCALE = CHANNELS**-0.5
+ROW_FORMAT = "{measure:<70} {ours:7.1f} {peer:7.1f} {unit}  {ratio:5.2f}  target: {target}"
 
 Row = dict[str, Any]
 Step = Callable[[], object]
@@ -130,7 +131,7 @@ def main() -> None:
         return
     print(f"backend: {outer_attention_backend()}, threads: {torch.get_num_threads()}")
     for result in rows:
-        print("{measure:<70} {ours:7.1f} {peer:7.1f} {unit}  {ratio:5.2f}  target: {target}".format(**result))
+        print(ROW_FORMAT.format(**result))
 
 
 if __name__ == "__main__":

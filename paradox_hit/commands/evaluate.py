@@ -10,6 +10,7 @@ from paradox_hit.commands.options import (
     add_decoding_arguments,
     add_tagger_argument,
     decoding_options,
+    load_tagger,
 )
 from paradox_hit.errors import InputError
 
@@ -26,7 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--prompts", action="store_true", help="print the split as JSON Lines, for another system"
     )
     parser.add_argument("--data", help="the corpus or task data: a file or a named set")
-    parser.add_argument("--split", choices=["validation", "test"], default="test")
+    parser.add_argument(
+        "--split", choices=["validation", "test", "all"], default="test", help="all scores HIT on a whole file"
+    )
     add_columns_argument(parser)
     parser.add_argument(
         "--history_size", type=int, default=1, help="earlier texts to give (default: %(default)s)"
@@ -45,12 +48,14 @@ def run(args: argparse.Namespace) -> None:
 
     from paradox_hit.checkpoints import model_type_of
 
-    if args.prompts:
-        _print_prompts(args)
-    elif args.outputs or model_type_of(args.model) != "hit":
-        _evaluate_generator(args)
-    else:
+    if not (args.prompts or args.outputs) and model_type_of(args.model) == "hit":
         _evaluate_hit(args)
+    elif args.split == "all":
+        raise InputError("A generator is scored on held-out texts. Give --split validation or test.")
+    elif args.prompts:
+        _print_prompts(args)
+    else:
+        _evaluate_generator(args)
 
 
 def _corpus(args: argparse.Namespace, cleaner: Any = None) -> Any:
@@ -78,12 +83,11 @@ def _print_prompts(args: argparse.Namespace) -> None:
 
 
 def _evaluate_generator(args: argparse.Namespace) -> None:
-    from evaluate_metrics import LanguageTagger
     from paradox_hit.reports import emit
     from paradox_hit.tasks.generation.evaluation import evaluate_checkpoint, evaluate_outputs
     from paradox_hit.tasks.generation.loading import load_writer
 
-    tagger = LanguageTagger(args.tagger)
+    tagger = load_tagger(args)
     if args.outputs:
         of_corpus = ("author", "text", "time") if args.data else ()
         columns = {name: column for name, column in (args.columns or {}).items() if name not in of_corpus}

@@ -8,6 +8,7 @@ from paradox_hit.commands.options import (
     add_tagger_argument,
     add_writer_arguments,
     decoding_options,
+    load_tagger,
     positive,
 )
 
@@ -45,15 +46,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from accelerate import PartialState
-
-    from evaluate_metrics import LanguageTagger
+    from paradox_hit.ranks import launched_ranks
     from paradox_hit.tasks.generation.loading import load_writer
     from paradox_hit.tasks.generation.synthesis import Synthesis
     from paradox_hit.tasks.generation.synthesis_file import json_lines, write_synthesis
     from paradox_hit.tasks.generation.training_texts import load_hashes
 
-    ranks = PartialState()
+    ranks = launched_ranks()
     writer = load_writer(args.model, args.personas_dir, ranks.device)
     personas = (list(writer.model.config.persona2id) if args.all_personas else args.persona) or [None]
     steering = {name: getattr(args, name) for name in ("language_share", "cmi", "script")}
@@ -61,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
     for persona in args.persona or ():  # so that a wrong name fails before the first text
         writer.preprocess({**request, "persona": persona})
     picks = any(value is not None for value in steering.values()) and not args.greedy
-    tagger = LanguageTagger(args.tagger) if picks or args.json or args.output else None
+    tagger = load_tagger(args) if picks or args.json or args.output else None
     synthesis = Synthesis(
         writer,
         personas,

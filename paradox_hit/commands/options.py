@@ -50,6 +50,15 @@ def add_writer_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_tagger_argument(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--tagger", help="a token classifier's folder or Hub id (default: Hindi and English)")
+    parser.add_argument(
+        "--languages", nargs="+", metavar="LABEL", help="the tagger's labels that are languages"
+    )
+
+
+def load_tagger(args: argparse.Namespace) -> Any:
+    from evaluate_metrics import LanguageTagger
+
+    return LanguageTagger(args.tagger, languages=args.languages)
 
 
 def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:

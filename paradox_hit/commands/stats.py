@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from paradox_hit.commands.options import add_columns_argument, add_tagger_argument
+from paradox_hit.commands.options import add_columns_argument, add_tagger_argument, load_tagger
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,18 +11,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_columns_argument(parser)
     parser.add_argument("--clean", action="store_true", help="first clean the texts as training does")
     add_tagger_argument(parser)
-    parser.add_argument(
-        "--languages", nargs="+", metavar="LABEL", help="the tagger's labels that are languages"
-    )
     parser.add_argument("--json", action="store_true", help="print JSON, with every author")
     parser.add_argument("--html", metavar="FILE", help="also write a page with plots and samples")
 
 
 def run(args: argparse.Namespace) -> None:
-    from evaluate_metrics import LanguageTagger
     from paradox_hit.corpora import Cleaner, read_authored_texts
     from paradox_hit.reports import corpus_report, emit
 
     corpus = read_authored_texts(args.data, cleaner=Cleaner() if args.clean else None, columns=args.columns)
-    tagger = LanguageTagger(args.tagger, languages=args.languages)
+    tagger = load_tagger(args)
     emit(corpus_report(corpus, name=Path(args.data).name or args.data, tagger=tagger), args.json, args.html)

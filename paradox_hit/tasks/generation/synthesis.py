@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from accelerate import PartialState
 from accelerate.utils import gather_object
 from transformers import set_seed
 
 from evaluate_metrics import LanguageTagger
 from modeling_paradox import ParadoxPipeline, mixing_request
 from paradox_hit.errors import InputError
+from paradox_hit.ranks import launched_ranks
 from paradox_hit.tasks.generation.mixing import measure_mixing
 from paradox_hit.tasks.generation.training_texts import text_hash
 
@@ -43,7 +43,7 @@ class Synthesis:
 
     def batches(self, first: int = 0) -> Iterator[list[tuple[str | None, str]]]:
         """Pairs of persona and text, from batch number `first` on. Every rank gets every batch."""
-        ranks, end = PartialState(), math.ceil(self.count / self.batch_size)
+        ranks, end = launched_ranks(), math.ceil(self.count / self.batch_size)
         for start in range(first, end, ranks.num_processes):
             own = start + ranks.process_index
             for number, texts in enumerate(gather_object([self._write(own)] if own < end else []), start):

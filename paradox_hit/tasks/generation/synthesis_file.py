@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import safetensors.torch
-from accelerate import PartialState
 from tqdm.auto import tqdm
 
 from evaluate_metrics import LanguageTagger
 from paradox_hit.atomic import atomic_file
 from paradox_hit.errors import InputError
+from paradox_hit.ranks import launched_ranks
 from paradox_hit.tasks.generation.synthesis import Synthesis
 from paradox_hit.tasks.generation.training_texts import text_hash
 
@@ -37,7 +37,7 @@ def write_synthesis(
     overwrite: bool = False,
 ) -> None:
     """A run resumes only under the same `settings`, which must be fit for JSON."""
-    ranks = PartialState()
+    ranks = launched_ranks()
     partial, record = path.with_name(f"{path.name}.partial"), path.with_name(f"{path.name}.settings")
     weights = hashlib.sha256(safetensors.torch.save(synthesis.writer.model.state_dict())).hexdigest()
     stamp = json.dumps({"format_version": FORMAT_VERSION, "weights": weights, **settings}, indent=2)
