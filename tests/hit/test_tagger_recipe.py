@@ -10,7 +10,7 @@ from paradox_hit.tasks.language_tagger.noise import CERTAIN, Lesson
 from paradox_hit.tasks.language_tagger.romanize import romanize
 from paradox_hit.tasks.language_tagger.sources import ENGLISH, HINDI, OTHER, Labelled, Sources
 from paradox_hit.tasks.language_tagger.student import student_task
-from paradox_hit.tasks.language_tagger.teaching import most_doubted, teach
+from paradox_hit.tasks.language_tagger.teaching import teach
 from paradox_hit.tasks.language_tagger.word_lists import WordLists
 
 WORDS = [["mujhe", "nahi", "khana", "ghar"], ["really", "good", "thing", "today"], ["Virat", "!", "#ipl"]]
@@ -51,11 +51,6 @@ def test_word_lists_tell_names_from_words():
     assert [set(words) for words in LISTS.by_label()] == [{"chalo", "ghar"}, {"window", "really"}, {"london"}]
 
 
-def test_the_second_teacher_gets_the_most_doubtful_texts_that_fit():
-    taught = [np.array([[sure, 1 - sure, 0]] * 2) for sure in (0.9, 0.5, 1.0, 0.7)]
-    assert most_doubted(taught, 5) == [1, 3]
-
-
 def test_noise_keeps_each_label_with_its_word(sources):
     noise, lesson = (
         make_noise(sources, LISTS),
@@ -71,9 +66,9 @@ def test_noise_keeps_each_label_with_its_word(sources):
 def test_the_teachers_labels_reach_the_student_and_are_kept(sources, tmp_path, monkeypatch):
     monkeypatch.setattr(tree_teacher, "_HASHED_NGRAMS", 256)
     monkeypatch.setattr(tree_teacher, "_BOOSTING_ROUNDS", 10)
-    taught = teach(sources, LISTS, 0, tmp_path)
+    taught = teach(sources, LISTS, tmp_path)
     monkeypatch.setattr("paradox_hit.tasks.language_tagger.teaching.TreeTeacher", None)  # not needed again
-    np.testing.assert_array_equal(np.concatenate(teach(sources, LISTS, 0, tmp_path)), np.concatenate(taught))
+    np.testing.assert_array_equal(np.concatenate(teach(sources, LISTS, tmp_path)), np.concatenate(taught))
     lessons = make_lessons(sources, LISTS, taught)
     labels = {" ".join(words): np.argmax(chances, axis=1).tolist() for words, chances in lessons}
     assert labels["ghar good घर @fan"] == [HINDI, ENGLISH, HINDI, OTHER]

@@ -24,7 +24,12 @@ from transformers import pipeline
 pipeline("token-classification", "<this folder>", trust_remote_code=True)("I don't want your nautanki")
 ```
 
+## Scores
+
 {scores}
+
+These are shares of the words of `lid-hinglish`: as written, lowercased, the mean of both, and without the
+words labelled `other`. The paradox-hit manual, `docs/hit.md`, has the test scores and the speed.
 
 ## Training
 
@@ -32,10 +37,9 @@ pipeline("token-classification", "<this folder>", trust_remote_code=True)("I don
 python examples/train_hinglish_tagger.py {flags}
 ```
 
-It learns from the labels of `lid-hinglish` and from model-labelled text. The teachers are boosted trees over
-word lists and corpus counts, and, unless `transformer_words` is 0, a fine-tuned XLM-R. Texts are shown
-cropped, recased, misspelt and with rare words swapped in. No validation or test text of any named set is
-trained on.
+It learns from the labels of `lid-hinglish` and from model-labelled text. The teacher is a set of boosted trees
+over word lists and corpus counts. Texts are shown cropped, recased, misspelt and with rare words swapped in.
+No validation or test text of any named set is trained on.
 
 ## Data
 
@@ -52,14 +56,14 @@ trained on.
 """
 
 
-def write_card(model: Any, leave_out: str | None, transformer_words: int, result: TrainingResult) -> str:
+def write_card(model: Any, leave_out: str | None, result: TrainingResult) -> str:
     metadata = ModelCardData(
         library_name="transformers",
         language=["hi", "en"],
         pipeline_tag="token-classification",
         tags=["code-mixing", "hit", "language-identification"],
     )
-    flags = f"--transformer_words {transformer_words} --max_steps {result.steps}"
+    flags = f"--max_steps {result.steps}"
     return _CARD.format(
         metadata=metadata.to_yaml(),
         parameters=model.num_parameters(),

@@ -31,9 +31,8 @@ TRAINING_DEFAULTS = {
 
 @dataclass
 class TaggerArguments:
-    transformer_words: int = flag(300_000, "how many words XLM-R labels beside the trees; 0 leaves it out")
     leave_out: str | None = flag(None, "a corpus to score and not to train on: ud, singh2018 or icon2016")
-    work_dir: str = flag("outputs/tagger-teachers", "where the teachers' labels are kept between runs")
+    work_dir: str = flag("outputs/tagger-teacher", "where the teacher's labels are kept between runs")
 
 
 def train_language_tagger(args: TaggerArguments, training: TrainingArguments) -> dict[str, dict[str, float]]:
@@ -42,10 +41,10 @@ def train_language_tagger(args: TaggerArguments, training: TrainingArguments) ->
     if PartialState().num_processes > 1:
         raise InputError("The tagger's recipe runs in one process. Start it with python.")
     lists, sources = load_word_lists(), load_sources(args.leave_out)
-    lessons = make_lessons(sources, lists, teach(sources, lists, args.transformer_words, Path(args.work_dir)))
+    lessons = make_lessons(sources, lists, teach(sources, lists, Path(args.work_dir)))
     set_seed(training.seed)
     task = student_task(lessons, make_noise(sources, lists), lists.likeliest_first(), sources.validation)
-    task.card = partial(write_card, task.model, args.leave_out, args.transformer_words)
+    task.card = partial(write_card, task.model, args.leave_out)
     scores = {"validation": train(task, training).validation}
     if args.leave_out:
         scores[args.leave_out] = accuracies(WordTagger(task.model, task.tokenizer), sources.left_out)
