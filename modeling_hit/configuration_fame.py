@@ -77,7 +77,7 @@ class FameConfig(PreTrainedConfig):
         """Do nothing: the model's `save_pretrained` writes the code."""
 
     def check(self) -> None:
-        """Raise on settings that cannot work. Models call it, since `from_pretrained` overrides skip checks."""
+        """Raise on settings that cannot work. Models call it: `from_pretrained` overrides skip checks."""
         if self.format_version > FORMAT_VERSION:
             raise ValueError(
                 f"This checkpoint has format {self.format_version}, and this code reads up to "

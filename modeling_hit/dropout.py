@@ -1,4 +1,4 @@
-"""Dropout that is cheap on a CPU, where drawing one random number per element costs as much as a small layer."""
+"""Dropout that is cheap on a CPU, where a random number for each element costs as much as a small layer."""
 
 import torch
 from torch import Tensor

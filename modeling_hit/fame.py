@@ -1,10 +1,11 @@
 """FAME: a learned mix of dot-product attention and outer-product attention (HIT, Eq. 4.1)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 from transformers.cache_utils import Cache, EncoderDecoderCache
 
 from modeling_hit.configuration_fame import FameConfig
@@ -34,13 +35,25 @@ class Fame(nn.Module):
         self.heads, self.head_size, self.index = heads, width // heads, index
         self.branches = 2 if config.use_outer_attention else 1
         self.dropout = config.attention_dropout
-        self.form, self.activation = config.outer_form, config.outer_activation
-        self.outer_scale = self.head_size**-0.5 if config.scale_outer else 1.0
+        self.form = config.outer_form
+        self.outer_settings: dict[str, Any] = {
+            "form": config.outer_form,
+            "activation": config.outer_activation,
+            "scale": self.head_size**-0.5 if config.scale_outer else 1.0,
+        }
         self.out_proj = nn.Linear(width, width)
         if config.use_outer_attention:
             self.branch_logits = nn.Parameter(torch.zeros(2))
             if self.form == "outer":
                 self.outer_proj = nn.Linear(self.head_size**2, self.head_size, bias=False)
+
+    def outer_share(self) -> Tensor:
+        return self.branch_logits.softmax(0)[1]
+
+    def mix(self, dot_product: Tensor, outer: Tensor, outer_share: Tensor) -> Tensor:
+        if self.form == "outer":
+            outer = self.outer_proj(outer)
+        return torch.lerp(dot_product, outer.to(dot_product.dtype), outer_share.to(dot_product.dtype))
 
     def _split(self, projected: Tensor, layout: Layout) -> Sequence[Tensor]:
         """One [batch, length, heads, head_size] for each width of features."""
@@ -61,22 +74,12 @@ class Fame(nn.Module):
         dropout = self.dropout if self.training else 0.0
         mixed = _dot_product_attention(queries[0], keys[0], values[0], sight, dropout).transpose(1, 2)
         if self.branches == 2:
+            masks = sight.keys.mask, sight.queries.mask
             outer = outer_attention(
-                queries[1],
-                keys[1],
-                values[1],
-                sight.keys.mask,
-                sight.queries.mask,
-                causal=sight.causal,
-                form=self.form,
-                activation=self.activation,
-                scale=self.outer_scale,
-            ).transpose(1, 2)
-            if self.form == "outer":
-                outer = self.outer_proj(outer)
-            outer_share = self.branch_logits.softmax(0)[1]
-            mixed = torch.lerp(mixed, outer.to(mixed.dtype), outer_share.to(mixed.dtype))
-        return linear(sight.queries.pack(mixed.flatten(2)), self.out_proj.weight, self.out_proj.bias)
+                queries[1], keys[1], values[1], *masks, causal=sight.causal, **self.outer_settings
+            )
+            mixed = self.mix(mixed, outer.transpose(1, 2), self.outer_share())
+        return self.out_proj(sight.queries.pack(mixed.flatten(2)))
 
 
 class FameSelfAttention(Fame):

@@ -46,7 +46,7 @@ class ParadoxConfig(FameConfig):
             gradient is estimated from. The forward pass is always exact.
         persona_in_decoder: Add the persona's embedding to the decoder's input too.
         copy_from_history: Let the decoder point at tokens of the history.
-        steered_language: The language whose share `mixing` asks for. None means that the model has no steering.
+        steered_language: The language whose share `mixing` asks for. None means no steering.
         history_size: The number of earlier texts that the encoder read in training.
         cleaning: The cleaning steps that the training texts went through.
     """

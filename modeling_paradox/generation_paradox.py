@@ -8,6 +8,7 @@ from torch.nn.functional import pad
 from transformers import GenerationMixin
 
 from modeling_hit.layers import decoder_cache
+from modeling_hit.stepping import DecoderStepper
 from modeling_paradox.persona_encoder import ParadoxEncoderOutput, one_per_row
 
 _PER_ROW = ("persona_ids", "persona_embeds", "mixing", "decoder_input_ids", "decoder_attention_mask")
@@ -59,12 +60,13 @@ class ParadoxGenerationMixin(GenerationMixin):
         streamer: Any = None,
         **model_kwargs: Any,
     ) -> Any:
-        """Gives the stock loop's tokens, but drops finished rows from the decoder's batch."""
+        """Gives the stock loop's tokens, from a lean stepper whose batch loses each finished row."""
         cache = decoder_cache(False, model_kwargs.get("cache"), model_kwargs.get("past_key_values"))
         pad_id = generation_config._pad_token_tensor
         needs_stock_loop = generation_config.return_dict_in_generate or synced_gpus or pad_id is None
         if (
             needs_stock_loop
+            or self.training
             or cache is None
             or cache.get_seq_length()
             or getattr(cache, "_is_user_defined", False)
@@ -80,19 +82,19 @@ class ParadoxGenerationMixin(GenerationMixin):
             )
 
         encoded, history_mask = model_kwargs["encoder_outputs"], model_kwargs.get("attention_mask")
-        history_mask, mask = (
-            _unless_full(history_mask),
-            _unless_full(model_kwargs.get("decoder_attention_mask")),
-        )
-        batch, new_ids = len(input_ids), input_ids
+        mask, batch = model_kwargs.get("decoder_attention_mask"), len(input_ids)
+        with torch.inference_mode():
+            embeddings = self.embed_targets(input_ids, encoded)
+            hidden = self.decoder(embeddings, mask, encoded.last_hidden_state, history_mask, cache)
+            logits = self.predict(hidden[:, -1:], input_ids[:, -1:], encoded, history_mask, False)
+            stepper = DecoderStepper(self.decoder, cache, mask, history_mask)
         live = torch.arange(batch, device=input_ids.device)
-        while len(live):
-            with torch.inference_mode():
-                logits = self.decode(new_ids, mask, encoded, history_mask, cache, last=1)[:, 0].float()
+        while True:
             # Processors and the random draw see every row, as they would in the stock loop.
+            scores = logits[:, 0].to(torch.float32, copy=True)
             if len(live) < batch:
-                logits = logits.new_zeros(batch, logits.shape[1]).index_copy_(0, live, logits)
-            scores = logits_processor(input_ids, logits.clone())
+                scores = scores.new_zeros(batch, scores.shape[1]).index_copy_(0, live, scores)
+            scores = logits_processor(input_ids, scores)
             chosen = (
                 scores.softmax(-1).multinomial(1)[:, 0] if generation_config.do_sample else scores.argmax(-1)
             )
@@ -102,21 +104,19 @@ class ParadoxGenerationMixin(GenerationMixin):
             if streamer is not None:
                 streamer.put(chosen.cpu())
 
-            ended = stopping_criteria(input_ids, None)[live]
-            if ended.any():
-                kept = (~ended).nonzero()[:, 0]
-                live = live[kept]
-                cache.reorder_cache(kept)
-                encoded = ParadoxEncoderOutput(
-                    **{name: value[kept] for name, value in encoded.items() if isinstance(value, Tensor)}
-                )
-                history_mask, mask = (None if rows is None else rows[kept] for rows in (history_mask, mask))
-            new_ids = chosen[live, None]
-            mask = None if mask is None else pad(mask, (0, 1), value=1)
+            kept = (~stopping_criteria(input_ids, None)[live]).nonzero()[:, 0]
+            if not len(kept):
+                break
+            with torch.inference_mode():
+                if len(kept) < len(live):
+                    live = live[kept]
+                    stepper.keep(kept)
+                    encoded = ParadoxEncoderOutput(
+                        **{name: value[kept] for name, value in encoded.items() if isinstance(value, Tensor)}
+                    )
+                new_ids = chosen[live, None]
+                hidden = stepper(self.embed_targets(new_ids, encoded)[:, 0])
+                logits = self.predict(hidden[:, None], new_ids, encoded, stepper.memory_mask, True)
         if streamer is not None:
             streamer.end()
         return input_ids
-
-
-def _unless_full(mask: Tensor | None) -> Tensor | None:
-    return None if mask is None or mask.all() else mask

@@ -109,14 +109,13 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
         cache = decoder_cache(use_cache, cache, past_key_values)
 
         states: list[Tensor] | None = [] if output_hidden_states else None
-        logits = self.decode(
-            decoder_input_ids,
-            decoder_attention_mask,
-            encoder_outputs,
-            attention_mask,
-            cache,
-            logits_to_keep,
-            states,
+        continuing = cache is not None and cache.get_seq_length() > 0
+        embeddings = self.embed_targets(decoder_input_ids, encoder_outputs)
+        memory = encoder_outputs.last_hidden_state
+        hidden = self.decoder(embeddings, decoder_attention_mask, memory, attention_mask, cache, states)
+        kept = slice(-logits_to_keep, None)
+        logits = self.predict(
+            hidden[:, kept], decoder_input_ids[:, kept], encoder_outputs, attention_mask, continuing
         )
         return ParadoxOutput(
             loss=None
@@ -130,30 +129,27 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
             **{_CACHE_FIELD: cache},
         )
 
-    def decode(
-        self,
-        ids: Tensor,
-        mask: Tensor | None,
-        encoded: ParadoxEncoderOutput,
-        history_mask: Tensor | None,
-        cache: EncoderDecoderCache | None = None,
-        last: int = 0,
-        states: list[Tensor] | None = None,
-    ) -> Tensor:
-        """The logits that follow each of `ids`, or only the `last` few of them: [B, N, V]."""
-        encoder, memory = self.encoder, encoded.last_hidden_state
-        continuing = cache is not None and cache.get_seq_length() > 0
-        embeddings = encoder.embed_tokens(ids)
+    def embed_targets(self, ids: Tensor, encoded: ParadoxEncoderOutput) -> Tensor:
+        embeddings = self.encoder.embed_tokens(ids)
         if encoded.decoder_offset is not None:
             embeddings = embeddings + encoded.decoder_offset[:, None]
-        hidden = self.decoder(embeddings * encoder.embed_scale, mask, memory, history_mask, cache, states)
-        if 0 < last < ids.shape[1]:
-            hidden, ids = hidden[:, -last:], ids[:, -last:]
-        weight = encoder.embed_tokens.weight
+        return embeddings * self.encoder.embed_scale
+
+    def predict(
+        self,
+        hidden: Tensor,
+        ids: Tensor,
+        encoded: ParadoxEncoderOutput,
+        history_mask: Tensor | None,
+        continuing: bool,
+    ) -> Tensor:
+        """The logits [B, N, V] that follow `ids` [B, N], for which the decoder gave `hidden` [B, N, D]."""
+        weight = self.encoder.embed_tokens.weight
         logits = linear(hidden, weight if self.alignment is None else self.alignment(weight, continuing))
-        if self.history_copy is not None:
-            logits = self.history_copy(logits, hidden, ids, memory, encoded.history_ids, history_mask)
-        return logits
+        if self.history_copy is None:
+            return logits
+        memory = encoded.last_hidden_state
+        return self.history_copy(logits, hidden, ids, memory, encoded.history_ids, history_mask)
 
     def _loss(self, logits: Tensor, labels: Tensor, kl: Tensor | None, count: Tensor | int | None) -> Tensor:
         if self.config.pad_token_id is not None:

@@ -31,7 +31,7 @@ def release(checkpoint: Path, folder: Path) -> None:
             shutil.copyfile(file, folder / file.name)
     names = "".join(f"    {name},\n" for name in sorted(classes))
     (folder / "installed.py").write_text(
-        '"""The classes of the installed package. `save_pretrained` writes a folder that needs no package."""\n\n'
+        '"""The installed classes. `save_pretrained` writes a folder that needs no package."""\n\n'
         f"from {package} import (  # noqa: F401\n{names})\n",
         encoding="utf-8",
     )

@@ -28,7 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--data", help="the corpus or task data: a file or a named set")
     parser.add_argument(
-        "--split", choices=["validation", "test", "all"], default="test", help="all scores HIT on a whole file"
+        "--split",
+        choices=["validation", "test", "all"],
+        default="test",
+        help="all scores HIT on a whole file",
     )
     add_columns_argument(parser)
     parser.add_argument(

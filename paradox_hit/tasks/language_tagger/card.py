@@ -37,7 +37,7 @@ words labelled `other`. The paradox-hit manual, `docs/hit.md`, has the test scor
 python examples/train_hinglish_tagger.py {flags}
 ```
 
-It learns from the labels of `lid-hinglish` and from model-labelled text. The teacher is a set of boosted trees
+It learns from the labels of `lid-hinglish` and from model-labelled text. The teacher is boosted trees
 over word lists and corpus counts. Texts are shown cropped, recased, misspelt and with rare words swapped in.
 No validation or test text of any named set is trained on.
 
