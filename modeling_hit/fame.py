@@ -50,11 +50,6 @@ class Fame(nn.Module):
     def outer_share(self) -> Tensor:
         return self.branch_logits.softmax(0)[1]
 
-    def mix(self, dot_product: Tensor, outer: Tensor, outer_share: Tensor) -> Tensor:
-        if self.form == "outer":
-            outer = self.outer_proj(outer)
-        return torch.lerp(dot_product, outer.to(dot_product.dtype), outer_share.to(dot_product.dtype))
-
     def _split(self, projected: Tensor, layout: Layout) -> Sequence[Tensor]:
         """One [batch, length, heads, head_size] for each width of features."""
         parts = projected.shape[-1] // (self.heads * self.head_size)
@@ -77,8 +72,10 @@ class Fame(nn.Module):
             masks = sight.keys.mask, sight.queries.mask
             outer = outer_attention(
                 queries[1], keys[1], values[1], *masks, causal=sight.causal, **self.outer_settings
-            )
-            mixed = self.mix(mixed, outer.transpose(1, 2), self.outer_share())
+            ).transpose(1, 2)
+            if self.form == "outer":
+                outer = self.outer_proj(outer)
+            mixed = torch.lerp(mixed, outer.to(mixed.dtype), self.outer_share().to(mixed.dtype))
         return self.out_proj(sight.queries.pack(mixed.flatten(2)))
 
 

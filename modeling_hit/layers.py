@@ -56,7 +56,7 @@ class FameLayer(nn.Module):
         self.ffn = FeedForward(config, width, inner)
         self.ffn_norm = nn.LayerNorm(width)
 
-    def add(self, sublayer: Callable[..., Tensor], norm: nn.Module, hidden: Tensor, *context: Any) -> Tensor:
+    def _add(self, sublayer: Callable[..., Tensor], norm: nn.Module, hidden: Tensor, *context: Any) -> Tensor:
         update = sublayer(norm(hidden) if self.pre_norm else hidden, *context)
         hidden = hidden + dropout(update, self.dropout, self.training)
         return hidden if self.pre_norm else norm(hidden)
@@ -71,10 +71,10 @@ class FameLayer(nn.Module):
         cache: EncoderDecoderCache | None = None,
     ) -> Tensor:
         own_cache = None if cache is None else cache.self_attention_cache
-        hidden = self.add(self.self_attn, self.self_attn_norm, hidden, sight, turn, own_cache)
+        hidden = self._add(self.self_attn, self.self_attn_norm, hidden, sight, turn, own_cache)
         if self.cross:
-            hidden = self.add(self.cross_attn, self.cross_attn_norm, hidden, memory, memory_sight, cache)
-        return self.add(self.ffn, self.ffn_norm, hidden)
+            hidden = self._add(self.cross_attn, self.cross_attn_norm, hidden, memory, memory_sight, cache)
+        return self._add(self.ffn, self.ffn_norm, hidden)
 
 
 class FameStack(nn.Module):

@@ -4,11 +4,11 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
+from torch.nn.functional import linear, pad
 from transformers import GenerationMixin
 
 from modeling_hit.layers import decoder_cache
-from modeling_hit.stepping import DecoderStepper
+from modeling_hit.stepping import fastest_stepper
 from modeling_paradox.persona_encoder import ParadoxEncoderOutput, one_per_row
 
 _PER_ROW = ("persona_ids", "persona_embeds", "mixing", "decoder_input_ids", "decoder_attention_mask")
@@ -66,7 +66,6 @@ class ParadoxGenerationMixin(GenerationMixin):
         needs_stock_loop = generation_config.return_dict_in_generate or synced_gpus or pad_id is None
         if (
             needs_stock_loop
-            or self.training
             or cache is None
             or cache.get_seq_length()
             or getattr(cache, "_is_user_defined", False)
@@ -84,10 +83,13 @@ class ParadoxGenerationMixin(GenerationMixin):
         encoded, history_mask = model_kwargs["encoder_outputs"], model_kwargs.get("attention_mask")
         mask, batch = model_kwargs.get("decoder_attention_mask"), len(input_ids)
         with torch.inference_mode():
-            embeddings = self.embed_targets(input_ids, encoded)
-            hidden = self.decoder(embeddings, mask, encoded.last_hidden_state, history_mask, cache)
-            logits = self.predict(hidden[:, -1:], input_ids[:, -1:], encoded, history_mask, False)
-            stepper = DecoderStepper(self.decoder, cache, mask, history_mask)
+            context = (mask, encoded.last_hidden_state, history_mask)
+            hidden = self.decoder(self.embed_targets(input_ids, encoded), *context, cache)[:, -1:]
+            output = self.output_matrix()
+            logits = self.with_copies(
+                linear(hidden, output), hidden, input_ids[:, -1:], encoded, history_mask
+            )
+            stepper = fastest_stepper(self.decoder, output, batch)(self.decoder, output, cache, *context)
         live = torch.arange(batch, device=input_ids.device)
         while True:
             # Processors and the random draw see every row, as they would in the stock loop.
@@ -114,9 +116,10 @@ class ParadoxGenerationMixin(GenerationMixin):
                     encoded = ParadoxEncoderOutput(
                         **{name: value[kept] for name, value in encoded.items() if isinstance(value, Tensor)}
                     )
+                    history_mask = None if history_mask is None else history_mask[kept]
                 new_ids = chosen[live, None]
-                hidden = stepper(self.embed_targets(new_ids, encoded)[:, 0])
-                logits = self.predict(hidden[:, None], new_ids, encoded, stepper.memory_mask, True)
+                hidden, logits = stepper(self.embed_targets(new_ids, encoded)[:, 0])
+                logits = self.with_copies(logits[:, None], hidden[:, None], new_ids, encoded, history_mask)
         if streamer is not None:
             streamer.end()
         return input_ids

@@ -113,10 +113,9 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
         embeddings = self.embed_targets(decoder_input_ids, encoder_outputs)
         memory = encoder_outputs.last_hidden_state
         hidden = self.decoder(embeddings, decoder_attention_mask, memory, attention_mask, cache, states)
-        kept = slice(-logits_to_keep, None)
-        logits = self.predict(
-            hidden[:, kept], decoder_input_ids[:, kept], encoder_outputs, attention_mask, continuing
-        )
+        hidden, ids = hidden[:, -logits_to_keep:], decoder_input_ids[:, -logits_to_keep:]
+        logits = linear(hidden, self.output_matrix(continuing))
+        logits = self.with_copies(logits, hidden, ids, encoder_outputs, attention_mask)
         return ParadoxOutput(
             loss=None
             if labels is None
@@ -135,21 +134,17 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
             embeddings = embeddings + encoded.decoder_offset[:, None]
         return embeddings * self.encoder.embed_scale
 
-    def predict(
-        self,
-        hidden: Tensor,
-        ids: Tensor,
-        encoded: ParadoxEncoderOutput,
-        history_mask: Tensor | None,
-        continuing: bool,
-    ) -> Tensor:
-        """The logits [B, N, V] that follow `ids` [B, N], for which the decoder gave `hidden` [B, N, D]."""
+    def output_matrix(self, continuing: bool = False) -> Tensor:
         weight = self.encoder.embed_tokens.weight
-        logits = linear(hidden, weight if self.alignment is None else self.alignment(weight, continuing))
+        return weight if self.alignment is None else self.alignment(weight, continuing)
+
+    def with_copies(
+        self, logits: Tensor, hidden: Tensor, ids: Tensor, encoded: ParadoxEncoderOutput, mask: Tensor | None
+    ) -> Tensor:
+        """The decoder gave `hidden` [B, N, D] and `logits` [B, N, V] for `ids`. `mask` is the history's."""
         if self.history_copy is None:
             return logits
-        memory = encoded.last_hidden_state
-        return self.history_copy(logits, hidden, ids, memory, encoded.history_ids, history_mask)
+        return self.history_copy(logits, hidden, ids, encoded.last_hidden_state, encoded.history_ids, mask)
 
     def _loss(self, logits: Tensor, labels: Tensor, kl: Tensor | None, count: Tensor | int | None) -> Tensor:
         if self.config.pad_token_id is not None:

@@ -1,5 +1,5 @@
 /* The Python module of the CPU kernel. It takes addresses and strides, so it needs no torch headers.
-   It trusts them too: cpu.py is its only caller, and gets tensors that were checked. */
+   It trusts them too: cpu.py and step.py are its only callers, and pass tensors that were checked. */
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 #include <stdint.h>
@@ -12,6 +12,7 @@
 #endif
 
 #include "outer_problem.h"
+#include "step_problem.h"
 
 /* Below this many multiplications by a value, waking a thread costs more than it saves. */
 #define WORK_PER_THREAD 32768
@@ -19,6 +20,7 @@
 typedef struct {
     const char *name;
     Kernel *kernel;
+    Stepper *stepper;
 } InstructionSet;
 
 /* Those that this processor has, fastest first. */
@@ -28,18 +30,20 @@ static int instruction_set_count;
 static void detect_instruction_sets(void) {
     int count = 0;
 #ifdef X86_KERNELS
-    if (__builtin_cpu_supports("avx512f")) instruction_sets[count++] = (InstructionSet){"c-avx512", attend_avx512};
+    if (__builtin_cpu_supports("avx512f")) {
+        instruction_sets[count++] = (InstructionSet){"c-avx512", attend_avx512, step_avx512};
+    }
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        instruction_sets[count++] = (InstructionSet){"c-avx2", attend_avx2};
+        instruction_sets[count++] = (InstructionSet){"c-avx2", attend_avx2, step_avx2};
     }
 #endif
-    instruction_sets[count++] = (InstructionSet){"c-portable", attend_portable};
+    instruction_sets[count++] = (InstructionSet){"c-portable", attend_portable, step_portable};
     instruction_set_count = count;
 }
 
-static Kernel *find_kernel(const char *name) {
+static const InstructionSet *find_instruction_set(const char *name) {
     for (int n = 0; n < instruction_set_count; n++) {
-        if (strcmp(instruction_sets[n].name, name) == 0) return instruction_sets[n].kernel;
+        if (strcmp(instruction_sets[n].name, name) == 0) return &instruction_sets[n];
     }
     PyErr_Format(PyExc_ValueError, "this processor has no kernel named '%s'", name);
     return NULL;
@@ -126,8 +130,8 @@ static PyObject *attend(PyObject *module, PyObject *args) {
                           parse_tensor, &p.grad_key, parse_tensor, &p.grad_value)) {
         return NULL;
     }
-    Kernel *kernel = find_kernel(name);
-    if (!kernel) return NULL;
+    const InstructionSet *set = find_instruction_set(name);
+    if (!set) return NULL;
     p.backward = p.grad_value.data != NULL;
     p.causal = causal;
     p.outer = outer;
@@ -135,9 +139,23 @@ static PyObject *attend(PyObject *module, PyObject *args) {
 
     PyThreadState *state = PyEval_SaveThread();
     ask_for_huge_pages(&p);
-    bool succeeded = run(kernel, &p, useful_threads(&p, threads));
+    bool succeeded = run(set->kernel, &p, useful_threads(&p, threads));
     PyEval_RestoreThread(state);
     return succeeded ? Py_NewRef(Py_None) : PyErr_NoMemory();
+}
+
+static PyObject *step(PyObject *module, PyObject *args) {
+    const char *name;
+    int threads;
+    unsigned long long address;
+    if (!PyArg_ParseTuple(args, "siK", &name, &threads, &address)) return NULL;
+    const InstructionSet *set = find_instruction_set(name);
+    if (!set) return NULL;
+    PyThreadState *state = PyEval_SaveThread();
+#pragma omp parallel num_threads(threads)
+    set->stepper((const Step *)(uintptr_t)address);
+    PyEval_RestoreThread(state);
+    Py_RETURN_NONE;
 }
 
 static PyObject *backends(PyObject *module, PyObject *unused) {
@@ -151,6 +169,7 @@ static PyObject *backends(PyObject *module, PyObject *unused) {
 
 static PyMethodDef methods[] = {
     {"attend", attend, METH_VARARGS, "Run the forward pass or, given three tensors for gradients, the backward."},
+    {"step", step, METH_VARARGS, "Run the decoding step that the structure at an address describes."},
     {"backends", backends, METH_NOARGS, "Name the kernels that this processor can run, fastest first."},
     {NULL},
 };

@@ -6,6 +6,8 @@
 #endif
 
 #define KERNEL attend_portable
+#define STEPPER step_portable
 #define LANES PORTABLE_LANES
 #define TARGET
 #include "outer_kernel.h"
+#include "step_kernel.h"
