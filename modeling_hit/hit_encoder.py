@@ -14,6 +14,10 @@ from modeling_hit.neighbours import NeighbourMixer
 from modeling_hit.windows import Windows
 
 
+def real_words(config: HitConfig, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
+    return input_ids.ne(config.pad_token_id or 0) if attention_mask is None else attention_mask.bool()
+
+
 class HitEncoder(nn.Module):
     """Reads texts of any length. Its output is 0 at padding."""
 
@@ -53,7 +57,7 @@ class HitEncoder(nn.Module):
             raise ValueError(
                 "HIT needs input_ids of shape [batch, words]. Pass it what its tokenizer returns."
             )
-        mask = input_ids != self.config.pad_token_id if attention_mask is None else attention_mask.bool()
+        mask = real_words(self.config, input_ids, attention_mask)
         layout = Layout(len(input_ids), input_ids.shape[1], mask)
         wanted = self.config.output_hidden_states if output_hidden_states is None else output_hidden_states
         if not mask.any():

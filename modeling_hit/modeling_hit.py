@@ -17,7 +17,7 @@ from transformers.modeling_outputs import (
 
 from modeling_hit.configuration_hit import HitConfig
 from modeling_hit.crf import Crf
-from modeling_hit.hit_encoder import HitEncoder
+from modeling_hit.hit_encoder import HitEncoder, real_words
 from modeling_hit.layers import FameDecoder, decoder_cache
 from modeling_hit.neighbours import NeighbourMixer
 from modeling_hit.pretrained import FamePreTrainedModel
@@ -82,7 +82,7 @@ class HitModel(HitPreTrainedModel):
     ) -> BaseModelOutputWithPooling | tuple:
         encoded = self.encoder(input_ids, attention_mask, character_ids, output_hidden_states)
         words = encoded.last_hidden_state
-        counts = _real_words(self.config, input_ids, attention_mask).sum(1, keepdim=True)
+        counts = real_words(self.config, input_ids, attention_mask).sum(1, keepdim=True)
         output = BaseModelOutputWithPooling(words, words.sum(1) / counts.clamp(min=1), encoded.hidden_states)
         return _as_asked(output, kwargs)
 
@@ -147,7 +147,7 @@ class HitForTokenClassification(HitPreTrainedModel):
     ) -> TokenClassifierOutput | tuple:
         encoded = self.hit.encoder(input_ids, attention_mask, character_ids, output_hidden_states)
         logits = self.word_classifier(self.dropout(encoded.last_hidden_state))
-        mask = _real_words(self.config, input_ids, attention_mask)
+        mask = real_words(self.config, input_ids, attention_mask)
         loss = None
         if self.crf is not None:
             if labels is not None:
@@ -215,7 +215,7 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
 
     def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
         shifted = F.pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
-        return shifted.masked_fill(shifted == -100, self.config.pad_token_id)
+        return shifted.masked_fill(shifted == -100, self.config.pad_token_id or 0)
 
     def forward(
         self,
@@ -263,10 +263,6 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
             encoder_hidden_states=getattr(encoder_outputs, "hidden_states", None),
         )
         return _as_asked(output, kwargs)
-
-
-def _real_words(config: HitConfig, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
-    return input_ids != config.pad_token_id if attention_mask is None else attention_mask.bool()
 
 
 def _mean_cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:

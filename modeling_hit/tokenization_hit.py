@@ -211,7 +211,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         for token, side, place, (start, end) in zip(
             encoding.ids, encoding.sequence_ids, encoding.word_ids, encoding.offsets, strict=True
         ):
-            if place is None or (token < len(_SPECIAL_TOKENS) and token != self._unknown_id):
+            if place is None or side is None or (token < len(_SPECIAL_TOKENS) and token != self._unknown_id):
                 words.append("")
             else:
                 words.append((sides[side][place] if is_split else sides[side])[start:end])

@@ -17,7 +17,8 @@ class Windows:
     """
 
     def __init__(self, lengths: list[int], size: int, device: torch.device) -> None:
-        starts, sizes, chosen = [], [], []
+        starts, sizes = [], []
+        chosen: list[int] = []
         text_start = packed = 0
         for length in filter(None, lengths):
             width = min(length, size)

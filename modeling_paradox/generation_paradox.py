@@ -9,7 +9,7 @@ from transformers import GenerationMixin
 
 from modeling_hit.layers import decoder_cache
 from modeling_hit.stepping import fastest_stepper
-from modeling_paradox.persona_encoder import ParadoxEncoderOutput, one_per_row
+from modeling_paradox.persona_encoder import one_per_row
 
 _PER_ROW = ("persona_ids", "persona_embeds", "mixing", "decoder_input_ids", "decoder_attention_mask")
 
@@ -113,9 +113,7 @@ class ParadoxGenerationMixin(GenerationMixin):
                 if len(kept) < len(live):
                     live = live[kept]
                     stepper.keep(kept)
-                    encoded = ParadoxEncoderOutput(
-                        **{name: value[kept] for name, value in encoded.items() if isinstance(value, Tensor)}
-                    )
+                    encoded = encoded.select(kept)
                     history_mask = None if history_mask is None else history_mask[kept]
                 new_ids = chosen[live, None]
                 hidden, logits = stepper(self.embed_targets(new_ids, encoded)[:, 0])

@@ -23,6 +23,10 @@ class ParadoxEncoderOutput(ModelOutput):
     kl: Tensor | None = None  # [B]
     hidden_states: tuple[Tensor, ...] | None = None
 
+    def select(self, rows: Tensor) -> "ParadoxEncoderOutput":
+        """What the decoder needs for these rows."""
+        return ParadoxEncoderOutput(**{name: self[name][rows] for name in self if name != "hidden_states"})
+
 
 class ContextualPersona(nn.Module):
     """Eq. 2-4 and 8. Evaluation takes the mean."""

@@ -16,6 +16,8 @@ _COMMANDS = {
     "evaluate": "score a checkpoint, or another system's outputs",
     "tag": "tag each word with its language",
     "stats": "describe how a corpus and its authors mix languages",
+    "demo": "serve a page that writes and analyses text",
+    "export": "write a checkpoint, a metric or the demo as a Hub folder, or push it",
 }
 
 

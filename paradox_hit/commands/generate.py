@@ -12,8 +12,6 @@ from paradox_hit.commands.options import (
     positive,
 )
 
-_STEERED_CANDIDATES = 4
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_writer_arguments(parser)
@@ -34,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     steering.add_argument(
         "--candidates",
         type=positive,
-        help=f"draws for each text, of which the nearest is kept (default: {_STEERED_CANDIDATES})",
+        help="draws for each text, of which the nearest is kept (default: 4)",
     )
     add_tagger_argument(steering)
     add_decoding_arguments(parser)
@@ -48,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from paradox_hit.ranks import launched_ranks
     from paradox_hit.tasks.generation.loading import load_writer
-    from paradox_hit.tasks.generation.synthesis import Synthesis
+    from paradox_hit.tasks.generation.synthesis import STEERED_CANDIDATES, Synthesis
     from paradox_hit.tasks.generation.synthesis_file import json_lines, write_synthesis
     from paradox_hit.tasks.generation.training_texts import load_hashes
 
@@ -67,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
         args.num_texts or len(personas),
         request,
         decoding_options(args),
-        candidates=(args.candidates or _STEERED_CANDIDATES) if picks else 1,
+        candidates=(args.candidates or STEERED_CANDIDATES) if picks else 1,
         tagger=tagger,
         batch_size=args.batch_size,
         seed=args.seed,

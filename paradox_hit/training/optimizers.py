@@ -63,8 +63,8 @@ class MuonAdamW(torch.optim.AdamW):
 
 
 def make_optimizer(model: nn.Module, args: TrainingArguments) -> torch.optim.Optimizer:
-    def weights_of(kind: type) -> set[Tensor]:
-        return {module.weight for module in model.modules() if isinstance(module, kind)}  # type: ignore[attr-defined]
+    def weights_of(kind: type[nn.Linear | nn.Embedding]) -> set[Tensor]:
+        return {module.weight for module in model.modules() if isinstance(module, kind)}
 
     hidden = weights_of(nn.Linear) - weights_of(nn.Embedding) if args.optim == "muon" else set()
     groups = defaultdict(list)

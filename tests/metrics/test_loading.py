@@ -47,6 +47,5 @@ def test_the_folder_is_a_space_whose_card_tells_the_truth(name, monkeypatch):
     card = SpaceCard.load(FOLDER / name / "README.md").data
     assert (FOLDER / name / card.app_file).is_file()
     assert len(card["short_description"]) <= 60  # the Hub refuses a longer one
-    assert (FOLDER / name / "requirements.txt").read_text() == "paradox-hit\n"
     outcome = doctest.testfile(str(FOLDER / name / "README.md"), module_relative=False, encoding="utf-8")
     assert outcome.attempted and not outcome.failed

@@ -79,7 +79,9 @@ def _flags(args: ParadoxArguments, training: TrainingArguments) -> Iterator[str]
     basics = ["--data", Path(args.data).name] if args.data else []
     basics += ["--preset", args.preset] if args.preset else []
     yield from basics
-    for given, default in zip((args, training), parse_arguments(basics), strict=True):
+    defaults = parse_arguments(basics)
+    settings: list[tuple[Any, Any]] = [(args, defaults[0]), (training, defaults[1])]
+    for given, default in settings:
         for name, value in asdict(given).items():
             if value != getattr(default, name) and name not in ("data", "output_dir", "overwrite_output_dir"):
                 yield f"--{name}"

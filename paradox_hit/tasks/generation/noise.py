@@ -34,7 +34,7 @@ class TrainingCollator:
         if self.args.token_dropout:
             seen = batch["labels"][:, :-1]
             hidden = (seen < 0) | (torch.rand(seen.shape) < self.args.token_dropout)
-            seen = seen.masked_fill(hidden, config.pad_token_id)
+            seen = seen.masked_fill(hidden, config.pad_token_id or 0)
             batch["decoder_input_ids"] = pad(seen, (1, 0), value=config.decoder_start_token_id)
         return batch
 

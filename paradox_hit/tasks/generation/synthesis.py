@@ -16,6 +16,7 @@ from paradox_hit.ranks import launched_ranks
 from paradox_hit.tasks.generation.mixing import measure_mixing
 from paradox_hit.tasks.generation.training_texts import text_hash
 
+STEERED_CANDIDATES = 4
 _ATTEMPTS = 20
 
 
@@ -24,6 +25,7 @@ class Synthesis:
     """Text number i is written by persona i modulo their number. Each batch has its own random seed.
 
     Args:
+        personas: As the pipeline takes them: names, None or `Persona`s.
         request: What every text is asked for, in the pipeline's terms.
         decoding: Arguments of `generate`.
         candidates: Draws for each text. `tagger` picks the one nearest to the mixing that was asked for.
@@ -31,7 +33,7 @@ class Synthesis:
     """
 
     writer: ParadoxPipeline
-    personas: Sequence[str | None]
+    personas: Sequence[Any]
     count: int
     request: Mapping[str, Any] = field(default_factory=dict)
     decoding: Mapping[str, Any] = field(default_factory=dict)
@@ -41,7 +43,7 @@ class Synthesis:
     seed: int = 0
     taken: set[int] = field(default_factory=set)
 
-    def batches(self, first: int = 0) -> Iterator[list[tuple[str | None, str]]]:
+    def batches(self, first: int = 0) -> Iterator[list[tuple[Any, str]]]:
         """Pairs of persona and text, from batch number `first` on. Every rank gets every batch."""
         ranks, end = launched_ranks(), math.ceil(self.count / self.batch_size)
         for start in range(first, end, ranks.num_processes):
@@ -52,7 +54,7 @@ class Synthesis:
                 self.taken.update(map(text_hash, texts))
                 yield list(zip(self._personas_of(number), texts, strict=True))
 
-    def _personas_of(self, number: int) -> list[str | None]:
+    def _personas_of(self, number: int) -> list[Any]:
         places = range(number * self.batch_size, min((number + 1) * self.batch_size, self.count))
         return [self.personas[place % len(self.personas)] for place in places]
 
@@ -84,7 +86,7 @@ class Synthesis:
             f"The model writes only repeats, training texts or empty texts. {remedy}, or ask for fewer."
         )
 
-    def _draft(self, personas: Sequence[str | None]) -> list[list[str]]:
+    def _draft(self, personas: Sequence[Any]) -> list[list[str]]:
         """Each persona's candidates, the best first."""
         requests = [{**self.request, "persona": persona} for persona in personas]
         outputs = self.writer(

@@ -13,7 +13,7 @@ from modeling_hit.released import released_checkpoint
 from paradox_hit.corpora import text_key
 from paradox_hit.errors import InputError
 
-FILE_NAME = "training_texts.safetensors"
+HASHES_FILE = "training_texts.safetensors"
 
 
 def text_hash(text: str) -> int:
@@ -22,14 +22,14 @@ def text_hash(text: str) -> int:
 
 def save_hashes(hashes: Iterable[int], folder: Path) -> None:
     save_file(
-        {"hashes": np.array(sorted(hashes), dtype=np.int64)}, folder / FILE_NAME, {"format_version": "1"}
+        {"hashes": np.array(sorted(hashes), dtype=np.int64)}, folder / HASHES_FILE, {"format_version": "1"}
     )
 
 
 def load_hashes(checkpoint: str) -> set[int]:
     """Empty for a checkpoint that was not saved by training."""
     file = cached_file(
-        released_checkpoint(checkpoint), FILE_NAME, _raise_exceptions_for_missing_entries=False
+        released_checkpoint(checkpoint), HASHES_FILE, _raise_exceptions_for_missing_entries=False
     )
     try:
         return set() if file is None else set(load_file(file)["hashes"].tolist())

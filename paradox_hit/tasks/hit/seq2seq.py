@@ -44,7 +44,8 @@ class Seq2Seq(Head):
             torch.tensor(targets["attention_mask"] == 0), -100
         )
         labels = pad(labels, (0, 1), value=-100)
-        labels[range(len(labels)), [len(example.target) for example in examples]] = self.config.eos_token_id
+        ends = [len(example.target) for example in examples]
+        labels[range(len(labels)), ends] = torch.tensor(self.config.eos_token_id)
         return {**self.inputs(examples), "labels": labels}
 
     def predict(self, model: Any, examples: Sequence[Example]) -> tuple[list[list[str]], int]:

@@ -76,7 +76,7 @@ class Lexicon:
         ]
 
     def _englishness(self, lower: str) -> float:
-        english, mixed = (counts[lower] for counts in self._counts)
+        english, mixed = (float(counts[lower]) for counts in self._counts)
         english += 3e5 * self._lists.english.get(lower, 0)
         hindi = 1e5 * self._lists.romanized.get(lower, 0)
         return math.log((english + 0.1) / (hindi + 0.3 * mixed + 0.1)) / 2

@@ -1,7 +1,7 @@
 """Show the student each text anew every time, so that it copes with more than tweets."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -15,7 +15,12 @@ CERTAIN = [tuple(float(label == own) for label in range(len(LABELS))) for own in
 
 # The share of texts that get each treatment.
 _CROPPED, _ONLY_WORDS, _WITH_RARE_WORDS, _MISSPELT, _WITH_STRANGER = 0.25, 0.25, 0.4, 0.35, 0.05
-_CASINGS = {str.lower: 0.35, str.upper: 0.03, str.capitalize: 0.05, str: 0.57}
+_CASINGS: dict[Callable[[str], str], float] = {
+    str.lower: 0.35,
+    str.upper: 0.03,
+    str.capitalize: 0.05,
+    str: 0.57,
+}
 _WORDS_CHANGED = 0.25  # of a text that gets rare words or misspellings
 # Cyrillic, Arabic, Bengali, Gurmukhi, Tamil, Telugu, Chinese, emoji, symbols, Devanagari and Latin digits.
 _STRANGE_CHARACTERS = [

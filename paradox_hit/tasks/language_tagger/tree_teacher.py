@@ -120,7 +120,7 @@ def _in_context(tokens: _Tokens, dense: np.ndarray, verdicts: np.ndarray, corpus
     sides = [
         np.roll(leaning, offset) * (np.roll(tokens.text, offset) == tokens.text) for offset in (-2, -1, 1, 2)
     ]
-    columns += [(sides[1] + sides[2])[:, None], sum(sides)[:, None]]
+    columns += [(sides[1] + sides[2])[:, None], np.sum(sides, axis=0)[:, None]]
     lengths = np.bincount(tokens.text)
     means = np.stack([np.bincount(tokens.text, column) / lengths for column in shared[:, :5].T], axis=1)
     return np.hstack([*columns, means[tokens.text]], dtype=np.float32)

@@ -1,4 +1,6 @@
-"""Put a trained checkpoint into model_cards/: `python -m paradox_hit.releases CHECKPOINT model_cards/NAME`.
+"""Put a trained checkpoint into model_cards/.
+
+    python -m paradox_hit.publishing.releases CHECKPOINT model_cards/NAME
 
 A released folder holds no copy of the source. One small file hands transformers the installed classes.
 """

@@ -1,0 +1,27 @@
+"""Serve a page that writes and analyses code-mixed text."""
+
+import argparse
+from importlib.util import find_spec
+
+from paradox_hit.commands.options import add_tagger_argument, add_writer_arguments, load_tagger
+from paradox_hit.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_writer_arguments(parser)
+    add_tagger_argument(parser)
+    parser.add_argument("--pos_model", default="hit-hinglish-pos", help="(default: %(default)s)")
+    parser.add_argument("--sentiment_model", default="hit-hinglish-sentiment", help="(default: %(default)s)")
+    parser.add_argument("--host", default="127.0.0.1", help="the page has no login (default: %(default)s)")
+    parser.add_argument("--port", type=int, help="by default, the first free one from 7860")
+
+
+def run(args: argparse.Namespace) -> None:
+    if not find_spec("gradio"):
+        raise InputError("The demo needs Gradio. Install it: pip install 'gradio>=6'")
+
+    from paradox_hit.demo.actions import Demo
+    from paradox_hit.demo.page import build_page
+
+    demo = Demo.load(args.model, args.personas_dir, load_tagger(args), args.pos_model, args.sentiment_model)
+    build_page(demo).launch(server_name=args.host, server_port=args.port, ssr_mode=False)

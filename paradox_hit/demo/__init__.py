@@ -1,0 +1,1 @@
+"""The page of `paradox-hit demo`. Only `page` needs Gradio."""

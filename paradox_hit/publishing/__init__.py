@@ -1,0 +1,1 @@
+"""Folders for the Hub, and the released checkpoints of model_cards/."""

@@ -1,0 +1,133 @@
+import base64
+import json
+import os
+import subprocess
+import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+from huggingface_hub import ModelCard, SpaceCard
+
+RELEASED = sorted(card.parent for card in Path(__file__).parents[2].glob("model_cards/*/README.md"))
+
+
+class StandInHub(BaseHTTPRequestHandler):
+    """The few routes of the Hub that a push uses. It takes every file inside the commit."""
+
+    def do_POST(self):
+        body, hub = self.rfile.read(int(self.headers["Content-Length"])), self.server
+        status, answer = 200, {}
+        if self.path == "/api/validate-yaml":
+            pass
+        elif self.headers["Authorization"] != "Bearer right":
+            status, answer = 403, {"error": "This token may not write"}
+        elif self.path == "/api/repos/create":
+            hub.created = json.loads(body)
+            answer = {"url": f"{hub.address}/{'spaces/' * ('sdk' in hub.created)}asha/copy"}
+        elif self.path.endswith("/preupload/main"):
+            regular = {"uploadMode": "regular", "shouldIgnore": False}
+            answer = {"files": [{"path": file["path"], **regular} for file in json.loads(body)["files"]]}
+        elif self.path.endswith("/commit/main"):
+            files = [line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
+            hub.files |= {file["path"]: base64.b64decode(file["content"]) for file in files}
+            answer = {"commitUrl": f"{hub.address}/asha/copy/commit/{'a' * 40}", "commitOid": "a" * 40}
+        else:
+            status = 404
+        payload = json.dumps(answer).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(payload)))
+        self.end_headers()
+        self.wfile.write(payload)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def hub():
+    with ThreadingHTTPServer(("127.0.0.1", 0), StandInHub) as server:
+        server.address, server.files = f"http://127.0.0.1:{server.server_port}", {}
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def push(hub, what, *flags, token="right"):
+    settings = {"HF_ENDPOINT": hub.address, "HF_TOKEN": token, "HF_HUB_OFFLINE": "0"}
+    environment = {**os.environ, **settings, "HF_HUB_DISABLE_TELEMETRY": "1"}
+    command = [sys.executable, "-m", "paradox_hit", "export", what, "--push_to_hub", "asha/copy", *flags]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=200)
+
+
+def contents(folder):
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*.*")}
+
+
+def test_a_pushed_checkpoint_is_the_exported_folder_and_needs_no_package(
+    hub, command, without_the_project, tmp_path
+):
+    done = push(hub, "hit-hinglish-lid", "--private")
+    assert done.stdout == f"Pushed to {hub.address}/asha/copy\n", done.stderr
+    assert hub.created.get("private") or hub.created["visibility"] == "private"
+    command("export", "hit-hinglish-lid", "--output_dir", tmp_path / "copy")
+    assert hub.files == contents(tmp_path / "copy")
+    code = """
+from importlib.util import find_spec
+from transformers import pipeline
+print(find_spec("modeling_hit"))
+print(*(word["entity"] for word in pipeline("token-classification", "copy", trust_remote_code=True)("kya hua today")))
+"""  # noqa: E501
+    assert without_the_project(code, tmp_path) == ["None", "hi hi en"]
+
+
+def test_a_pushed_metric_is_a_space_that_brings_its_source_and_tagger(hub, without_the_project, tmp_path):
+    done = push(hub, "cmi")
+    assert done.returncode == 0, done.stderr
+    assert (hub.created["type"], hub.created["sdk"]) == ("space", "gradio")
+    assert b"paradox-hit" not in hub.files["requirements.txt"] and b"torch" in hub.files["requirements.txt"]
+    for name, content in hub.files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    code = """
+import app
+print(app.build_page(app.Path.cwd()).fn(False, "kya hua tha today")["cmi"])
+"""
+    assert without_the_project(code, tmp_path) == ["0.25"]
+
+
+def test_a_refused_push_gets_the_hubs_reason(hub):
+    done = push(hub, "cmi", token="wrong")
+    assert done.returncode and "may not write" in done.stderr and "Traceback" not in done.stderr
+    assert not hub.files
+
+
+def test_the_exported_demo_is_a_space_that_runs_on_its_own(command, without_the_project, tmp_path):
+    command("export", "demo", "--output_dir", tmp_path / "space")
+    assert SpaceCard.load(tmp_path / "space" / "README.md").data.app_file == "app.py"
+    code = """
+import app
+demo = app.Demo.load()
+app.build_page(demo)
+print(len(demo.write("unknown", "")), demo.analyse("kya hua tha today").cmi)
+"""
+    assert without_the_project(code, tmp_path / "space") == ["3 0.25"]
+
+
+def test_an_export_replaces_nothing_and_a_failed_one_leaves_nothing(command, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(SystemExit, match="not an empty folder"):
+        command("export", "cmi", "--output_dir", tmp_path)
+    with pytest.raises(SystemExit, match="no finished model"):
+        command("export", "cm_blue", "--output_dir", tmp_path / "new")
+    assert [file.name for file in tmp_path.iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.parametrize("folder", RELEASED, ids=lambda folder: folder.name)
+def test_a_released_card_has_metadata_and_scores_and_its_folder_no_pickle(folder):
+    card = ModelCard.load(folder / "README.md")
+    assert card.data.library_name == "transformers" and "hi" in card.data.language
+    assert card.data.eval_results and "Terms" in card.text
+    assert {file.suffix for file in folder.glob("*.*")} == {".json", ".md", ".py", ".safetensors"}
