@@ -5,13 +5,11 @@ python benchmarks/tagger_memory.py
 
 import argparse
 import json
-import os
 import random
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from process_cost import cost_of
 
 _WORDS = ["kya", "hua", "yaar", "match", "aaj", "office", "nahi", "bahut", "good", "hai"]
 _LETTERS = str.maketrans("0123456789", "aeikmnorst")
@@ -23,16 +21,9 @@ def measure(lines: int, folder: Path) -> dict[str, float]:
     with source.open("w") as stream:
         for number in range(lines):
             print(*rng.choices(_WORDS, k=3), str(number).translate(_LETTERS), file=stream)
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "paradox_hit", "tag", source, "--output", output])
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit("paradox-hit tag failed.")
+    cost = cost_of("-m", "paradox_hit", "tag", source, "--output", output)
     with output.open() as stream:
-        tagged = sum(1 for _ in stream)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return {"lines": tagged, "peak_megabytes": round(megabytes), "seconds": round(seconds)}
+        return {"lines": sum(1 for _ in stream), **cost._asdict()}
 
 
 if __name__ == "__main__":

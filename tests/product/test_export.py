@@ -73,13 +73,18 @@ def test_a_pushed_checkpoint_is_the_exported_folder_and_needs_no_package(
     assert done.stdout == f"Pushed to {hub.address}/asha/copy\n", done.stderr
     assert hub.created.get("private") or hub.created["visibility"] == "private"
     command("export", "hit-hinglish-lid", "--output_dir", tmp_path / "copy")
-    assert hub.files == contents(tmp_path / "copy")
+    exported = contents(tmp_path / "copy")
+    for files in (hub.files, exported):  # transformers notes there whether it was offline
+        settings = json.loads(files["tokenizer_config.json"])
+        files["tokenizer_config.json"] = {**settings, "local_files_only": None}
+    assert hub.files == exported
     code = """
 from importlib.util import find_spec
 from transformers import pipeline
 print(find_spec("modeling_hit"))
-print(*(word["entity"] for word in pipeline("token-classification", "copy", trust_remote_code=True)("kya hua today")))
-"""  # noqa: E501
+tag = pipeline("token-classification", "copy", trust_remote_code=True)
+print(*(word["entity"] for word in tag("kya hua today")))
+"""
     assert without_the_project(code, tmp_path) == ["None", "hi hi en"]
 
 

@@ -6,11 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import ModelCardData
-
-from paradox_hit.corpora import NAMED_SETS
 from paradox_hit.tasks.generation.arguments import ParadoxArguments, parse_arguments
 from paradox_hit.training import TrainingArguments, TrainingResult
+from paradox_hit.training.cards import credit, metadata
 
 _CARD = """---
 {metadata}
@@ -51,27 +49,17 @@ It can repeat its training texts, offensive ones too. Do not use it to pass for 
 def write_card(
     model: Any, args: ParadoxArguments, training: TrainingArguments, result: TrainingResult
 ) -> str:
-    named = NAMED_SETS.get(args.data or "")
-    languages = list(named.languages) if named else None
-    metadata = ModelCardData(library_name="transformers", language=languages, tags=["code-mixing", "paradox"])
-    sources = [args.data, *args.pretraining_data]
+    corpus = credit(args.data) if args.data else "A small model-written sample corpus."
+    tags = ["code-mixing", "paradox"]
     return _CARD.format(
-        metadata=metadata.to_yaml(),
+        metadata=metadata("PARADOX", "text-generation", args.data or "sample", result.validation, tags=tags),
         parameters=model.num_parameters(),
         personas=len(model.config.persona2id),
         persona=next(iter(model.config.persona2id), None),
-        data="\n".join(f"- {_describe(source)}" for source in sources),
+        data="\n".join(f"- {line}" for line in (corpus, *map(credit, args.pretraining_data))),
         flags=shlex.join(_flags(args, training)),
         result=result,
     )
-
-
-def _describe(source: str | None) -> str:
-    if source is None:
-        return "A small model-written sample corpus."
-    if named := NAMED_SETS.get(source):
-        return f"`{source}`: {named.credit}. Terms: {named.terms}."
-    return f"The file `{Path(source).name}`."
 
 
 def _flags(args: ParadoxArguments, training: TrainingArguments) -> Iterator[str]:

@@ -1,14 +1,11 @@
 """The model card of a trained HIT."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import ModelCardData
-
-from paradox_hit.corpora import NAMED_SETS
 from paradox_hit.tasks.hit.arguments import HitArguments
 from paradox_hit.training import TrainingResult
+from paradox_hit.training.cards import credit, metadata, score_table
 
 _CARD = """---
 {metadata}
@@ -43,20 +40,14 @@ tokenizer.batch_decode(written, skip_special_tokens=True)"""
 
 
 def write_card(model: Any, args: HitArguments, result: TrainingResult) -> str:
-    named = NAMED_SETS.get(str(args.data))
-    metadata = ModelCardData(
-        library_name="transformers",
-        language=list(named.languages) if named else None,
-        pipeline_tag=None if args.task == "seq2seq" else args.task,
-        tags=["code-mixing", "hit"],
-    )
     start = "From random weights."
     if args.model_name_or_path:
         encoder = "frozen" if args.freeze_encoder else "fine-tuned"
         start = f"From `{Path(args.model_name_or_path).name}`, with its encoder {encoder}."
     word = "[MASK]" if args.task == "fill-mask" else "zabardast"
+    fields = {"pipeline_tag": None if args.task == "seq2seq" else args.task, "tags": ["code-mixing", "hit"]}
     return _CARD.format(
-        metadata=metadata.to_yaml(),
+        metadata=metadata("HIT", str(args.task), str(args.data), result.validation, **fields),
         task=args.task,
         parameters=model.num_parameters(),
         usage=_GENERATE if args.task == "seq2seq" else _PIPELINE.format(task=args.task, word=word),
@@ -65,14 +56,3 @@ def write_card(model: Any, args: HitArguments, result: TrainingResult) -> str:
         result=result,
         scores=score_table(result.validation),
     )
-
-
-def credit(source: str) -> str:
-    if named := NAMED_SETS.get(source):
-        return f"`{source}`: {named.credit}. Terms: {named.terms}."
-    return f"The data `{Path(source).name}`."
-
-
-def score_table(scores: Mapping[str, float]) -> str:
-    rows = (f"| `{name}` | {score:.4g} |" for name, score in scores.items())
-    return "\n".join(["| Validation score | |", "|---|---|", *rows])

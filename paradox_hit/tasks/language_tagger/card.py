@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from huggingface_hub import ModelCardData
-
-from paradox_hit.tasks.hit.card import credit, score_table
 from paradox_hit.tasks.language_tagger.sources import SETS
 from paradox_hit.training import TrainingResult
+from paradox_hit.training.cards import credit, metadata, score_table
 
 _CARD = """---
 {metadata}
@@ -57,15 +55,12 @@ No validation or test text of any named set is trained on.
 
 
 def write_card(model: Any, leave_out: str | None, result: TrainingResult) -> str:
-    metadata = ModelCardData(
-        library_name="transformers",
-        language=["hi", "en"],
-        pipeline_tag="token-classification",
-        tags=["code-mixing", "hit", "language-identification"],
-    )
+    task, tags = "token-classification", ["code-mixing", "hit", "language-identification"]
     flags = f"--max_steps {result.steps}"
     return _CARD.format(
-        metadata=metadata.to_yaml(),
+        metadata=metadata(
+            "hit-hinglish-lid", task, "lid-hinglish", result.validation, pipeline_tag=task, tags=tags
+        ),
         parameters=model.num_parameters(),
         scores=score_table(result.validation),
         flags=f"{flags} --leave_out {leave_out}" if leave_out else flags,
