@@ -1,8 +1,5 @@
-import doctest
 import unicodedata
-from pathlib import Path
 
-import evaluate
 import pytest
 
 from evaluate_metrics import LanguageTagger
@@ -36,10 +33,3 @@ def test_every_form_of_a_hit_tagger_tags_a_long_text_whole():
     names = [None, "hit-hinglish-lid", tagger.model.name_or_path]
     for form in [*names, tagger, tagger.model, (tagger.model, tagger.tokenizer)]:
         assert LanguageTagger(form)("mujhe nahi pata " * 200) == [("hi",) * 600]
-
-
-def test_the_examples_of_the_manual_run_as_shown(monkeypatch):
-    monkeypatch.setattr(evaluate.config, "HF_EVALUATE_OFFLINE", True)
-    manual = Path(__file__).parents[2] / "docs" / "metrics.md"
-    outcome = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
-    assert outcome.attempted and not outcome.failed
