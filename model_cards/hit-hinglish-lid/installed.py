@@ -1,4 +1,4 @@
-"""The classes of the installed package. `save_pretrained` writes a folder that needs no package."""
+"""The installed classes. `save_pretrained` writes a folder that needs no package."""
 
 from modeling_hit import (  # noqa: F401
     HitConfig,

@@ -27,7 +27,7 @@ pipeline("token-classification", "<this folder>", trust_remote_code=True)("I don
 {scores}
 
 These are shares of the words of `lid-hinglish`: as written, lowercased, the mean of both, and without the
-words labelled `other`. The paradox-hit manual, `docs/hit.md`, has the test scores and the speed.
+words labelled `other`. The paradox-hit manual, `docs/results.md`, has the test scores and the speed.
 
 ## Training
 
