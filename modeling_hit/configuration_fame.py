@@ -27,7 +27,7 @@ class FameConfig(PreTrainedConfig):
         "num_attention_heads": "encoder_attention_heads",
         "num_hidden_layers": "encoder_layers",
     }
-    keys_to_ignore_at_inference = ["past_key_values"]
+    keys_to_ignore_at_inference = ["past_key_values", "cache"]
 
     # Keyword arguments that make a named size, for `from_preset`.
     presets: ClassVar[dict[str, dict[str, Any]]] = {}

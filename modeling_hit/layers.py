@@ -6,12 +6,16 @@ from typing import Any
 from torch import Tensor, nn
 from transformers.activations import ACT2FN
 from transformers.cache_utils import DynamicCache, EncoderDecoderCache
+from transformers.modeling_outputs import Seq2SeqLMOutput
 
 from modeling_hit.configuration_fame import FameConfig
 from modeling_hit.dropout import dropout
 from modeling_hit.fame import FameCrossAttention, FameSelfAttention
 from modeling_hit.layout import Layout, Sight
 from modeling_hit.positions import Rotation, rotation, sinusoids
+
+# Newer versions of transformers call this field `cache`.
+CACHE_FIELD = "cache" if "cache" in Seq2SeqLMOutput.__dataclass_fields__ else "past_key_values"
 
 
 def decoder_cache(use_cache: bool, *given: Any) -> EncoderDecoderCache | None:

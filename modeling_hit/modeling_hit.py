@@ -18,7 +18,7 @@ from transformers.modeling_outputs import (
 from modeling_hit.configuration_hit import HitConfig
 from modeling_hit.crf import Crf
 from modeling_hit.hit_encoder import HitEncoder, real_words
-from modeling_hit.layers import FameDecoder, decoder_cache
+from modeling_hit.layers import CACHE_FIELD, FameDecoder, decoder_cache
 from modeling_hit.neighbours import NeighbourMixer
 from modeling_hit.pretrained import FamePreTrainedModel
 
@@ -257,10 +257,10 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
         output = Seq2SeqLMOutput(
             loss=None if labels is None else _mean_cross_entropy(logits.flatten(0, 1), labels.flatten()),
             logits=logits,
-            past_key_values=cache,
             decoder_hidden_states=tuple(states) if states else None,
             encoder_last_hidden_state=encoder_outputs[0],
             encoder_hidden_states=getattr(encoder_outputs, "hidden_states", None),
+            **{CACHE_FIELD: cache},
         )
         return _as_asked(output, kwargs)
 

@@ -11,7 +11,7 @@ from transformers.cache_utils import EncoderDecoderCache
 from transformers.modeling_outputs import Seq2SeqLMOutput
 from transformers.utils import can_return_tuple
 
-from modeling_hit.layers import FameDecoder, decoder_cache
+from modeling_hit.layers import CACHE_FIELD, FameDecoder, decoder_cache
 from modeling_hit.pretrained import FamePreTrainedModel
 from modeling_paradox.alignment import Alignment
 from modeling_paradox.configuration_paradox import ParadoxConfig
@@ -21,8 +21,6 @@ from modeling_paradox.persona_encoder import ParadoxEncoder, ParadoxEncoderOutpu
 from modeling_paradox.pipeline_paradox import PIPELINE_TASK, ParadoxPipeline
 
 IGNORED_LABEL = -100
-# Newer versions of transformers call this field `cache`.
-_CACHE_FIELD = "cache" if "cache" in Seq2SeqLMOutput.__dataclass_fields__ else "past_key_values"
 
 
 @dataclass
@@ -125,7 +123,7 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
             encoder_last_hidden_state=encoder_outputs.last_hidden_state,
             encoder_hidden_states=encoder_outputs.hidden_states,
             kl=encoder_outputs.kl,
-            **{_CACHE_FIELD: cache},
+            **{CACHE_FIELD: cache},
         )
 
     def embed_targets(self, ids: Tensor, encoded: ParadoxEncoderOutput) -> Tensor:

@@ -58,7 +58,7 @@ def test_a_text_is_analysed_and_stays_text(page):
     analyse(page, "kya zabardast movie thi <img src=x onerror=alert(1)>")
     expect(page.locator("#languages")).to_contain_text("onerror")
     expect(page.locator("#parts-of-speech")).to_contain_text("NOUN")
-    expect(page.locator("#sentiment")).to_contain_text("positive")
+    expect(page.locator("#sentiment")).to_contain_text("Positive")
     assert page.locator("img[src=x]").count() == 0
 
 
