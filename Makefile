@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/python examples/generate_and_score.py
+	HF_EVALUATE_OFFLINE=1 $(BIN)/python examples/generate_and_score.py
 
 test: .venv/installed
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile

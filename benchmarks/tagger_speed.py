@@ -40,6 +40,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--texts", type=int, default=300, help="tweets in each round")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--dtypes", nargs="+", default=["float32"], help="of mBERT; bfloat16 suits some CPUs")
     args = parser.parse_args()
 
     tweets = load_task_data("persona-twitter", "fill-mask")["test"]["text"][:]
@@ -47,7 +48,7 @@ def main() -> None:
         parser.error(f"--texts times --rounds must be from 1 to {len(tweets)}")
     tokenizer = AutoTokenizer.from_pretrained(BASELINE)
     systems: dict[str, Callable[[list[str]], Any]] = {"hit": WordTagger.from_pretrained()}
-    for dtype in ("float32", "bfloat16"):  # an untrained head costs what a trained one does
+    for dtype in args.dtypes:  # an untrained head costs what a trained one does
         model = AutoModelForTokenClassification.from_pretrained(BASELINE, num_labels=3, dtype=dtype)
         systems[f"mbert_{dtype}"] = partial(tag_with_bert, model, tokenizer)
 

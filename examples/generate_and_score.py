@@ -16,6 +16,7 @@ HISTORIES = [
 ]
 TEXTS_EACH = 3
 
+evaluate.logging.set_verbosity_error()  # it logs each metric that it finds in its cache
 set_seed(0)
 write = pipeline("persona-generation", released_checkpoint("paradox-hinglish"), trust_remote_code=True)
 predictions, references = [], []

@@ -47,6 +47,7 @@ class ParadoxConfig(FameConfig):
         persona_in_decoder: Add the persona's embedding to the decoder's input too.
         copy_from_history: Let the decoder point at tokens of the history.
         steered_language: The language whose share `mixing` asks for. None means no steering.
+        steering_gain: Outside training, how many times stronger than it was learned a request acts.
         history_size: The number of earlier texts that the encoder read in training.
         cleaning: The cleaning steps that the training texts went through.
     """
@@ -75,6 +76,7 @@ class ParadoxConfig(FameConfig):
     persona_in_decoder: bool = False
     copy_from_history: bool = False
     steered_language: str | None = None
+    steering_gain: float = 1.0
     history_size: int = 1
     cleaning: list[str] | None = None
     is_encoder_decoder: bool = True

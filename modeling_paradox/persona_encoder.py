@@ -56,7 +56,7 @@ class ParadoxEncoder(nn.Module):
         self.embed_tokens = nn.Embedding(config.vocab_size, width)
         has_personas = config.use_speaker_id or config.persona_in_decoder or contextual != "none"
         self.embed_personas = nn.Embedding(config.num_personas, width) if has_personas else None
-        self.embed_mixing = MixingEmbedding(width) if config.steered_language else None
+        self.embed_mixing = MixingEmbedding(config) if config.steered_language else None
         self.stack = FameEncoder(
             config, width, config.encoder_layers, config.encoder_attention_heads, config.encoder_ffn_dim
         )

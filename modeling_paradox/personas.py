@@ -5,7 +5,7 @@ import json
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
+
+from modeling_paradox.steering import mixing_request
 
 FORMAT_VERSION = 1
 
@@ -36,13 +38,14 @@ class Persona:
     embedding: Tensor  # [D]
     model: str  # the fingerprint of the one model that the embedding means something to
     history: tuple[str, ...] = ()  # the latest texts, oldest first
+    habits: Tensor = field(default_factory=mixing_request)  # their usual mixing, as a `mixing_request`
 
     @classmethod
     def of(cls, model: Any, name: str | None) -> "Persona":
         """One of the model's own."""
-        return cls(
-            persona_table(model)[model.config.persona_id(name)].cpu().clone(), model_fingerprint(model)
-        )
+        row, steering = model.config.persona_id(name), model.encoder.embed_mixing
+        habits = mixing_request() if steering is None else steering.habits[[row]].float().cpu()
+        return cls(persona_table(model)[row].cpu().clone(), model_fingerprint(model), habits=habits)
 
     @classmethod
     def blend(cls, personas: Sequence["Persona"], weights: Sequence[float]) -> "Persona":
@@ -54,9 +57,9 @@ class Persona:
         if len({persona.model for persona in personas}) > 1:
             raise ValueError("Personas that were made for different models cannot be blended.")
         shares = torch.tensor(weights, dtype=torch.float32) / sum(weights)
-        return cls(
-            shares @ torch.stack([persona.embedding.float() for persona in personas]), personas[0].model
-        )
+        embedding = shares @ torch.stack([persona.embedding.float() for persona in personas])
+        habits = shares[None] @ torch.cat([persona.habits for persona in personas])
+        return cls(embedding, personas[0].model, habits=habits.clamp(0, 1))
 
     def embeds_for(self, model: Any) -> Tensor:
         """The model's `persona_embeds` argument, [1, D]."""
@@ -73,7 +76,7 @@ class Persona:
             "model": self.model,
             "history": json.dumps(self.history),
         }
-        save_file({"embedding": self.embedding.contiguous()}, scratch, metadata)
+        save_file({"embedding": self.embedding.contiguous(), "habits": self.habits}, scratch, metadata)
         scratch.replace(path)
 
     @classmethod
@@ -83,8 +86,9 @@ class Persona:
                 metadata = file.metadata() or {}
                 if int(metadata["format_version"]) > FORMAT_VERSION:
                     raise ValueError(f"{path} was written by a newer paradox-hit. Upgrade to use it.")
+                history = tuple(json.loads(metadata["history"]))
                 return cls(
-                    file.get_tensor("embedding"), metadata["model"], tuple(json.loads(metadata["history"]))
+                    file.get_tensor("embedding"), metadata["model"], history, file.get_tensor("habits")
                 )
         except (SafetensorError, KeyError) as error:
             raise ValueError(f"{path} is not a persona file, or is damaged ({error}).") from error

@@ -17,7 +17,7 @@ from modeling_paradox.steering import mixing_request
 
 PIPELINE_TASK = "persona-generation"
 _STEERING = ("language_share", "cmi", "script")
-_REQUEST = ("seed_words", "persona", "history", *_STEERING)
+_REQUEST = ("seed_words", "persona", "history", "habits", *_STEERING)
 
 
 class ParadoxPipeline(Pipeline):
@@ -28,6 +28,7 @@ class ParadoxPipeline(Pipeline):
         persona: A name, a `Persona`, or a dict of names and weights to blend. None is the unknown one.
         history: The author's last text, or their latest texts with the oldest first.
         language_share, cmi, script: See `mixing_request`.
+        habits: Where none of those three is given, ask for the persona's usual mixing. True by default.
 
     Other keywords go to `generate`. A request gives a list of `{"generated_text": ...}`.
     """
@@ -68,16 +69,17 @@ class ParadoxPipeline(Pipeline):
             raise ValueError(f"A request is a string or a dict of {', '.join(_REQUEST)}, not {request!r}.")
         request, config = {**shared, **request}, self.model.config
         inputs = {"decoder_input_ids": torch.tensor([self._seed_ids(request.get("seed_words") or "")])}
-        history = request.get("history")
+        history, mixing = request.get("history"), mixing_request(*map(request.get, _STEERING))
         if self.model.encoder.embed_personas is None:
             config.persona_id(request.get("persona"))  # a mistyped name is an error for every model
         else:
             persona = self.persona(request.get("persona"))
             inputs["persona_embeds"] = persona.embeds_for(self.model)
             history = persona.history if history is None else history
+            if mixing.isnan().all() and request.get("habits", True):
+                mixing = persona.habits
         inputs["input_ids"] = torch.tensor([self._history_ids(history or ())])
         inputs["attention_mask"] = torch.ones_like(inputs["input_ids"])
-        mixing = mixing_request(*map(request.get, _STEERING))
         if config.steered_language or not mixing.isnan().all():
             inputs["mixing"] = mixing
         return inputs

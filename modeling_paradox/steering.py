@@ -5,6 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
+from modeling_paradox.configuration_paradox import ParadoxConfig
+
 CONTROLS = ("language_share", "cmi", "native_script_share")
 SCRIPTS = {"roman": 0.0, "native": 1.0, "devanagari": 1.0}
 _KNOTS = 9
@@ -24,11 +26,18 @@ def mixing_request(
 
 
 class MixingEmbedding(nn.Module):
-    """A piecewise linear curve through embedding space for each control."""
+    """A piecewise linear curve through embedding space for each control.
 
-    def __init__(self, width: int) -> None:
+    `habits` holds each persona's mean mixing in training, NaN where there is none. The pipeline asks for it.
+    """
+
+    habits: Tensor
+
+    def __init__(self, config: ParadoxConfig) -> None:
         super().__init__()
-        self.knots = nn.Embedding(len(CONTROLS) * _KNOTS, width)
+        self.config = config
+        self.knots = nn.Embedding(len(CONTROLS) * _KNOTS, config.d_model)
+        self.register_buffer("habits", torch.full((config.num_personas, len(CONTROLS)), math.nan))
 
     def forward(self, mixing: Tensor) -> Tensor:
         if mixing.ndim != 2 or mixing.shape[1] != len(CONTROLS):
@@ -37,4 +46,6 @@ class MixingEmbedding(nn.Module):
             )
         places = torch.arange(_KNOTS, device=mixing.device)
         nearness = (1 - (mixing[..., None] * (_KNOTS - 1) - places).abs()).clamp(min=0).nan_to_num()
+        if not self.training:  # moves away from the curve's centre
+            nearness = nearness.mean(-1, keepdim=True).lerp(nearness, self.config.steering_gain)
         return nearness.flatten(1).to(self.knots.weight.dtype) @ self.knots.weight

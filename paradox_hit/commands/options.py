@@ -69,11 +69,17 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--top_k", type=int)
     group.add_argument("--top_p", type=float)
     group.add_argument("--max_new_tokens", type=positive)
+    group.add_argument("--no_habits", action="store_true", help="do not steer to a persona's usual mixing")
     group.add_argument("--seed", type=int, default=0, help="the random seed (default: %(default)s)")
 
 
 def decoding_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The arguments for `generate`."""
+    """The pipeline's keywords."""
     names = ("num_beams", "temperature", "top_k", "top_p", "max_new_tokens")
     options = {name: value for name in names if (value := getattr(args, name)) is not None}
-    return {"do_sample": not args.greedy, **options, **({"max_length": None} if args.max_new_tokens else {})}
+    return {
+        "do_sample": not args.greedy,
+        "habits": not args.no_habits,
+        **options,
+        **({"max_length": None} if args.max_new_tokens else {}),
+    }

@@ -5,7 +5,12 @@ import json
 import re
 from pathlib import Path
 
-from paradox_hit.commands.options import add_columns_argument, add_writer_arguments
+from paradox_hit.commands.options import (
+    add_columns_argument,
+    add_tagger_argument,
+    add_writer_arguments,
+    load_tagger,
+)
 from paradox_hit.errors import InputError
 
 
@@ -17,11 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     source.add_argument("--texts", nargs="+", metavar="TEXT", help="the texts themselves, oldest first")
     source.add_argument(
-        "--blend", nargs="+", metavar="NAME=WEIGHT", help="personas to blend, as in asha=0.7 360=0.3"
+        "--blend", nargs="+", metavar="NAME=WEIGHT", help="personas to blend, as in asha=0.7 178=0.3"
     )
     parser.add_argument("--author", help="whose texts to take from a file of several authors")
     add_columns_argument(parser)
     add_writer_arguments(parser)
+    add_tagger_argument(parser)
     parser.add_argument("--overwrite", action="store_true", help="replace a saved persona of that name")
     parser.add_argument("--json", action="store_true", help="print the name and the file as JSON")
 
@@ -42,7 +48,8 @@ def run(args: argparse.Namespace) -> None:
     writer = load_writer(args.model, args.personas_dir)
     if args.name in (*writer.model.config.persona2id, "unknown"):
         raise InputError(f"The model has its own persona {args.name!r}. Choose another name.")
-    persona = writer.persona(_weights(args.blend)) if args.blend else learn_persona(writer, texts)
+    tagger = load_tagger(args) if args.tagger else None
+    persona = writer.persona(_weights(args.blend)) if args.blend else learn_persona(writer, texts, tagger)
     persona.save(path)
     print(
         json.dumps({"name": args.name, "file": str(path)}) if args.json else f"Saved {args.name} to {path}."

@@ -72,7 +72,7 @@ class Demo:
         is_steered = any(value is not None for value in steering.values())
         synthesis = Synthesis(
             self.writer,
-            [learn_persona(self.writer, own) if own else persona],
+            [learn_persona(self.writer, own, self.tagger) if own else persona],
             TEXTS_WRITTEN,
             {"seed_words": _limited(seed_words), **steering},
             {"top_p": 0.9},

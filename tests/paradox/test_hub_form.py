@@ -32,7 +32,7 @@ path = "model_cards/paradox-hinglish"
 tok = AutoTokenizer.from_pretrained(path, trust_remote_code=True)
 model = AutoModelForSeq2SeqLM.from_pretrained(path, trust_remote_code=True)
 history = tok(["kal ka match ekdum zabardast tha"], return_tensors="pt", padding=True)
-persona_ids = torch.tensor([model.config.persona2id["360"]])
+persona_ids = torch.tensor([model.config.persona2id["178"]])
 assert model.generate(**history, persona_ids=persona_ids, do_sample=True).shape[1] > 1
 for text in ("aaj bhi hum hi jeetenge", "hi jeetenge hum aaj bhi"[::-1]):
     labels = tok(text_target=[text], return_tensors="pt").input_ids

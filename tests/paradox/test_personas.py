@@ -5,7 +5,7 @@ import torch
 from datasets import Dataset
 from torch.testing import assert_close
 
-from modeling_paradox import Persona
+from modeling_paradox import Persona, mixing_request
 from paradox_hit.tasks.generation import learn_persona
 from paradox_hit.tasks.generation.examples import encode
 from paradox_hit.tasks.generation.likelihood import text_bits
@@ -21,8 +21,29 @@ def test_a_learned_persona_finds_its_author_s_next_text_likelier_and_changes_not
     examples = encode(rows, writer.tokenizer, model.config)
     assert text_bits(model, examples, persona.embeds_for(model)) < text_bits(model, examples) - 1
     assert persona.history == (TEXTS[-1],)
-    assert_close(model.state_dict(), before, atol=0, rtol=0)
+    assert_close(model.state_dict(), before, atol=0, rtol=0, equal_nan=True)
     assert all(weight.grad is None for weight in model.parameters())
+
+
+def test_a_persona_is_asked_for_its_habits_unless_told_otherwise(writer, tmp_path):
+    def asked(persona, **request):
+        return writer.preprocess({"persona": persona, **request})["mixing"][0].nan_to_num(-1).tolist()
+
+    learn_persona(writer, [TEXTS[0], "kya hua tha today"]).save(tmp_path / "kavi.safetensors")
+    writer.load_personas(tmp_path)
+    assert asked("kavi") == [0.875, 0.125, 0.5]
+    assert asked("poet")[2] > 0.5 > asked("cricket_fan")[2] >= 0
+    assert asked({"kavi": 1, "poet": 1})[0] == pytest.approx((0.875 + asked("poet")[0]) / 2)
+    assert asked("kavi", cmi=0.25) == [-1, 0.25, -1]
+    assert asked("kavi", habits=False) == asked(None) == [-1, -1, -1]
+
+
+def test_the_gain_widens_the_gap_between_requests_outside_training(make_model):
+    steering = make_model(steered_language="hi", steering_gain=3.0).encoder.embed_mixing
+    requests = torch.cat([mixing_request(0.1), mixing_request(0.8), mixing_request()])
+    (low, high, free), (learned_low, learned_high, _) = steering(requests), steering.train()(requests)
+    assert_close(high - low, 3 * (learned_high - learned_low))
+    assert not free.any()
 
 
 def test_a_blend_is_the_weighted_mean(writer):

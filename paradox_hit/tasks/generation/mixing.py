@@ -1,12 +1,16 @@
 """Measure in a text what steering asks for."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import regex
+import torch
 
 from evaluate_metrics import LanguageTagger
+from modeling_paradox import UNKNOWN_PERSONA
+from paradox_hit.tasks.generation.examples import Example
 
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 _LATIN = regex.compile(r"\p{Latin}")
@@ -21,3 +25,13 @@ def measure_mixing(texts: Sequence[str], tagger: LanguageTagger, language: str) 
         cmi = 1 - max(counts.values()) / len(tags) if tags else math.nan
         measured.append((share, cmi, 1 - len(_LATIN.findall(text)) / letters if letters else math.nan))
     return measured
+
+
+def record_habits(model: Any, examples: Sequence[Example]) -> None:
+    """Give each persona among `examples` the mean mixing of its texts."""
+    measured = defaultdict(list)
+    for example in examples:
+        if example.persona != UNKNOWN_PERSONA:
+            measured[example.persona].append(example.mixing)
+    for persona, mixings in measured.items():
+        model.encoder.embed_mixing.habits[persona] = torch.tensor(mixings).nanmean(0)

@@ -8,19 +8,23 @@ from datasets import Dataset
 from torch import Tensor
 from tqdm.auto import trange
 
-from modeling_paradox import UNKNOWN_PERSONA, ParadoxPipeline, Persona
+from evaluate_metrics import LanguageTagger
+from modeling_paradox import UNKNOWN_PERSONA, ParadoxPipeline, Persona, mixing_request
 from modeling_paradox.personas import model_fingerprint, persona_table
 from paradox_hit.errors import InputError
 from paradox_hit.tasks.generation.examples import Example, cut_targets, encode
 from paradox_hit.tasks.generation.likelihood import batches_by_length, text_nats
+from paradox_hit.tasks.generation.mixing import measure_mixing
 
 MOST_TEXTS = 1000
 SPREAD = 1.0  # of the prior, as a multiple of that of the model's own personas
 _STEPS, _FIRST_RATE = 16, 0.3
 
 
-def learn_persona(writer: ParadoxPipeline, texts: str | Sequence[str]) -> Persona:
-    """`texts` are one author's, oldest first."""
+def learn_persona(
+    writer: ParadoxPipeline, texts: str | Sequence[str], tagger: LanguageTagger | None = None
+) -> Persona:
+    """`texts` are one author's, oldest first. `tagger` measures their habits; Hindi needs none."""
     model, texts = writer.model, [texts] if isinstance(texts, str) else list(texts)
     if len(texts) > MOST_TEXTS:
         raise InputError(
@@ -32,9 +36,12 @@ def learn_persona(writer: ParadoxPipeline, texts: str | Sequence[str]) -> Person
             f"None of the {len(texts)} texts has a letter left after cleaning. Give some with words."
         )
     [embedding] = fit_embeddings(model, writer.tokenizer, [cleaned])
-    return Persona(
-        embedding.cpu(), model_fingerprint(model), tuple(cleaned[-max(model.config.history_size, 1) :])
-    )
+    language, habits = model.config.steered_language, mixing_request()
+    if language == "hi" or (language and tagger):
+        measured = measure_mixing(cleaned, tagger or LanguageTagger(), language)
+        habits = torch.tensor(measured).nanmean(0, keepdim=True)
+    history = tuple(cleaned[-max(model.config.history_size, 1) :])
+    return Persona(embedding.cpu(), model_fingerprint(model), history, habits)
 
 
 def fit_embeddings(

@@ -11,6 +11,7 @@ from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.errors import InputError
 
 _PERSONAS = "encoder.embed_personas.weight"
+_HABITS = "encoder.embed_mixing.habits"
 
 
 def starting_point(
@@ -37,10 +38,10 @@ def starting_point(
 def _take_weights(model: Any, base: Any) -> None:
     """Parts that the config has switched on start anew; parts that it has switched off are left out."""
     own, weights = model.state_dict(), base.state_dict()
-    if _PERSONAS in own and _PERSONAS in weights:
-        known = weights[_PERSONAS]
-        newcomers = known[UNKNOWN_PERSONA].expand(len(own[_PERSONAS]) - len(known), -1)
-        weights[_PERSONAS] = torch.cat([known, newcomers])
+    for name in {_PERSONAS, _HABITS} & own.keys() & weights.keys():
+        known = weights[name]
+        newcomers = known[UNKNOWN_PERSONA].expand(len(own[name]) - len(known), -1)
+        weights[name] = torch.cat([known, newcomers])
     for name in own.keys() & weights.keys():
         if own[name].shape != weights[name].shape:
             raise InputError(f"config_overrides change the shape of {name}. A checkpoint's sizes must stay.")

@@ -27,7 +27,7 @@ class Synthesis:
     Args:
         personas: As the pipeline takes them: names, None or `Persona`s.
         request: What every text is asked for, in the pipeline's terms.
-        decoding: Arguments of `generate`.
+        decoding: Further keywords of the pipeline, such as those of `generate`.
         candidates: Draws for each text. `tagger` picks the one nearest to the mixing that was asked for.
         taken: The `text_hash` of each text that must not be written. Written texts join it.
     """

@@ -15,7 +15,7 @@ from paradox_hit.tasks.generation.card import write_card
 from paradox_hit.tasks.generation.corpus import load_training_corpus, pretraining_rows, training_rows
 from paradox_hit.tasks.generation.examples import Example, bucket_keys, cut_targets, encode
 from paradox_hit.tasks.generation.likelihood import likelihood
-from paradox_hit.tasks.generation.mixing import measure_mixing
+from paradox_hit.tasks.generation.mixing import measure_mixing, record_habits
 from paradox_hit.tasks.generation.noise import TrainingCollator
 from paradox_hit.tasks.generation.starting_point import starting_point
 from paradox_hit.tasks.generation.training_texts import load_hashes, save_hashes, text_hash
@@ -44,6 +44,7 @@ def paradox_task(args: ParadoxArguments, training: TrainingArguments, corpus: Da
     examples = cut_targets(examples, config.max_position_embeddings)
     if config.steered_language:
         examples = _with_mixing(examples, texts, config.steered_language, args.tagger)
+        record_habits(model, examples)
     inherited = load_hashes(args.model_name_or_path) if args.model_name_or_path else set()
     return Task(
         model,
