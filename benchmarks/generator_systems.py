@@ -52,7 +52,7 @@ def _paradox(corpus: DatasetDict, folder: Path, overrides: str, seed: int = 0) -
             writer.model, encode(corpus["validation"], writer.tokenizer, writer.model.config)
         ).tolist(),
         "tokens": sum(len(example.target) for example in examples),
-        "texts": write_for(writer, test, seeded=True),
+        "texts": write_for(writer, test, seeded=True, complete_word=True),  # as the other systems may
     }
 
 

@@ -58,7 +58,8 @@ class Persona:
             raise ValueError("Personas that were made for different models cannot be blended.")
         shares = torch.tensor(weights, dtype=torch.float32) / sum(weights)
         embedding = shares @ torch.stack([persona.embedding.float() for persona in personas])
-        habits = shares[None] @ torch.cat([persona.habits for persona in personas])
+        known = torch.cat([persona.habits for persona in personas])
+        habits = (shares[None] @ known.nan_to_num()) / (shares @ known.isfinite().float())
         return cls(embedding, personas[0].model, habits=habits.clamp(0, 1))
 
     def embeds_for(self, model: Any) -> Tensor:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from modeling_paradox.configuration_paradox import ParadoxConfig
 
+STEERING = ("language_share", "cmi", "script")  # as a user asks for them
 CONTROLS = ("language_share", "cmi", "native_script_share")
 SCRIPTS = {"roman": 0.0, "native": 1.0, "devanagari": 1.0}
 _KNOTS = 9
@@ -16,9 +17,11 @@ def mixing_request(
     language_share: float | None = None, cmi: float | None = None, script: str | None = None
 ) -> Tensor:
     """One row of a model's `mixing` argument. What is not asked for is NaN, and is left to the persona."""
-    for name, value in (("language_share", language_share), ("cmi", cmi)):
-        if value is not None and not 0 <= value <= 1:
-            raise ValueError(f"{name} is {value}, but must lie between 0 and 1.")
+    for name, value, most in (("language_share", language_share, 1), ("cmi", cmi, 0.5)):
+        if value is not None and not 0 <= value <= most:
+            raise ValueError(f"{name} is {value}, but must lie between 0 and {most}.")
+    if language_share is not None and cmi is not None and language_share + cmi > 1 + 1e-6:
+        raise ValueError(f"No text has a language_share of {language_share} and a cmi of {cmi}. Ask for one.")
     if script is not None and script.lower() not in SCRIPTS:
         raise ValueError(f"script is {script!r}, but must be one of: {', '.join(SCRIPTS)}.")
     values = (language_share, cmi, None if script is None else SCRIPTS[script.lower()])

@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from modeling_paradox.steering import STEERING
     from paradox_hit.ranks import launched_ranks
     from paradox_hit.tasks.generation.loading import load_writer
     from paradox_hit.tasks.generation.synthesis import STEERED_CANDIDATES, Synthesis
@@ -53,11 +54,12 @@ def run(args: argparse.Namespace) -> None:
     ranks = launched_ranks()
     writer = load_writer(args.model, args.personas_dir, ranks.device)
     personas = (list(writer.model.config.persona2id) if args.all_personas else args.persona) or [None]
-    steering = {name: getattr(args, name) for name in ("language_share", "cmi", "script")}
+    steering = {name: getattr(args, name) for name in STEERING}
     request = {"history": args.history, "seed_words": args.seed_words, **steering}
     for persona in args.persona or ():  # so that a wrong name fails before the first text
         writer.preprocess({**request, "persona": persona})
     picks = any(value is not None for value in steering.values()) and not args.greedy
+    beams = args.num_beams if (args.num_beams or 1) > 1 else STEERED_CANDIDATES
     tagger = load_tagger(args) if picks or args.json or args.output else None
     synthesis = Synthesis(
         writer,
@@ -65,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
         args.num_texts or len(personas),
         request,
         decoding_options(args),
-        candidates=(args.candidates or STEERED_CANDIDATES) if picks else 1,
+        candidates=(args.candidates or min(STEERED_CANDIDATES, beams)) if picks else 1,
         tagger=tagger,
         batch_size=args.batch_size,
         seed=args.seed,

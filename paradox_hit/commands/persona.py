@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     writer = load_writer(args.model, args.personas_dir)
     if args.name in (*writer.model.config.persona2id, "unknown"):
         raise InputError(f"The model has its own persona {args.name!r}. Choose another name.")
-    tagger = load_tagger(args) if args.tagger else None
+    tagger = load_tagger(args) if args.tagger or args.languages else None
     persona = writer.persona(_weights(args.blend)) if args.blend else learn_persona(writer, texts, tagger)
     persona.save(path)
     print(

@@ -7,9 +7,13 @@ from statistics import fmean
 from modeling_hit.words import can_have_language, normalize_word, split_words
 
 
-class Variety:
-    """Compares texts by their words, so that case, punctuation, numbers and hashtags hide no copy."""
+def plain_words(text: str) -> tuple[str, ...]:
+    """What texts are compared by, so that case, punctuation, numbers and hashtags hide no copy."""
+    pieces = split_words(normalize_word(text).lower())
+    return tuple(piece for piece in pieces if piece.isalpha() or can_have_language(piece))
 
+
+class Variety:
     def __init__(self, training_texts: Iterable[str], seeded: bool) -> None:
         self._seeded = seeded
         self._training = {" ".join(self._words(text)) for text in training_texts}
@@ -28,8 +32,7 @@ class Variety:
     def _words(self, text: str) -> tuple[str, ...]:
         if self._seeded:  # the seed word was given, so it shows neither variety nor novelty
             text = " ".join(text.split()[1:])
-        pieces = split_words(normalize_word(text).lower())
-        return tuple(piece for piece in pieces if piece.isalpha() or can_have_language(piece))
+        return plain_words(text)
 
 
 def _distinct_share(items: Sequence[Hashable]) -> float:

@@ -38,6 +38,7 @@ def paradox(stored):
 def persona(stored):
     writer = load_writer(str(stored / "paradox"), str(stored / "personas"), "cpu")
     inputs = writer.preprocess({"persona": "asha", "seed_words": "kal ka"})
+    del inputs["banned"]
     return writer.model(**inputs).logits[0, -1, :8].tolist()
 
 

@@ -34,6 +34,7 @@ def test_a_persona_is_asked_for_its_habits_unless_told_otherwise(writer, tmp_pat
     assert asked("kavi") == [0.875, 0.125, 0.5]
     assert asked("poet")[2] > 0.5 > asked("cricket_fan")[2] >= 0
     assert asked({"kavi": 1, "poet": 1})[0] == pytest.approx((0.875 + asked("poet")[0]) / 2)
+    assert asked({"kavi": 1, "unknown": 1}) == asked("kavi")
     assert asked("kavi", cmi=0.25) == [-1, 0.25, -1]
     assert asked("kavi", habits=False) == asked(None) == [-1, -1, -1]
 
@@ -44,6 +45,15 @@ def test_the_gain_widens_the_gap_between_requests_outside_training(make_model):
     (low, high, free), (learned_low, learned_high, _) = steering(requests), steering.train()(requests)
     assert_close(high - low, 3 * (learned_high - learned_low))
     assert not free.any()
+
+
+def test_a_damaged_file_spoils_no_other_persona(writer, tmp_path):
+    writer.persona("poet").save(tmp_path / "kavi.safetensors")
+    for name in ("._kavi", "cut"):
+        (tmp_path / f"{name}.safetensors").touch()
+    with pytest.warns(UserWarning, match="cut.safetensors is not a persona") as warned:
+        writer.load_personas(tmp_path)
+    assert (list(writer.personas), len(warned)) == (["kavi"], 1)
 
 
 def test_a_blend_is_the_weighted_mean(writer):

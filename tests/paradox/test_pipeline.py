@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import torch
 from transformers import set_seed
@@ -5,6 +7,7 @@ from transformers import set_seed
 from modeling_paradox import ParadoxPipeline
 
 GREEDY = {"do_sample": False}
+UNAIDED = {**GREEDY, "habits": False, "complete_word": True}
 
 
 def text_of(outputs):
@@ -20,7 +23,7 @@ def test_the_pipeline_gives_what_generate_gives(writer):
         decoder_input_ids=tokenizer(["mujhe"], return_tensors="pt").input_ids,
         **GREEDY,
     )
-    text = text_of(writer("Mujhe", persona="foodie", history="Aaj ka MATCH @dost", **GREEDY))
+    text = text_of(writer("Mujhe", persona="foodie", history="Aaj ka MATCH @dost", **UNAIDED))
     assert text == tokenizer.decode(ids[0], skip_special_tokens=True)
     assert text.startswith("mujhe")
 
@@ -61,6 +64,22 @@ def test_a_cut_history_is_reported(writer):
         writer(history="kal ka match " * 40)
 
 
+@pytest.mark.parametrize("decoding", [{}, {"num_beams": 8}])
+def test_each_row_keeps_its_script_and_its_seed_word(writer, decoding):
+    requests = [
+        {"persona": "poet", "script": "roman"},
+        {"persona": "cricket_fan", "script": "devanagari"},
+        {"seed_words": "libr"},
+        {"seed_words": "libr", "complete_word": True},
+    ]
+    set_seed(0)
+    outputs = writer(requests, batch_size=4, num_return_sequences=8, **decoding)
+    roman, native, whole, open_ = ("\n".join(text["generated_text"] for text in texts) for texts in outputs)
+    assert re.search("[a-z]", roman) and not re.search("[क-ह]", roman)
+    assert re.search("[क-ह]", native) and not re.search("[a-z]", native)
+    assert re.search(r"(?m)^libr[a-z]", open_) and not re.search(r"(?m)^libr[a-z]", whole)
+
+
 @pytest.mark.parametrize(
     ("request_", "cause"),
     [
@@ -68,6 +87,9 @@ def test_a_cut_history_is_reported(writer):
         ({"seed_words": "#IPL"}, "Cleaning leaves nothing"),
         ({"seed_words": "kal " * 50}, "at most 32"),
         ({"language_share": 50}, "between 0 and 1"),
+        ({"cmi": 0.9}, "between 0 and 0.5"),
+        ({"cmi": 0.4, "language_share": 1}, "No text has"),
+        ({"history": "#IPL 2024"}, "nothing of the history"),
         ({"script": "greek"}, "'greek'"),
         ({"author": "poet"}, "A request is"),
     ],

@@ -73,7 +73,7 @@ def test_a_finished_file_is_not_overwritten_unasked(command, bulk, tmp_path):
 
 def test_a_checkpoint_knows_its_training_texts_and_no_held_out_one(checkpoint):
     hashes = load_hashes(checkpoint)
-    assert text_hash("Aaj ka match  ekdum zabardast tha yaar") in hashes
+    assert text_hash("Aaj ka match  ekdum zabardast tha, yaar!!") in hashes
     assert text_hash("is bowler ne last over mein do wicket liye") not in hashes
 
 
@@ -85,6 +85,12 @@ def test_taken_texts_are_not_written(writer):
 def test_asking_greedy_search_for_more_than_it_has_is_an_error(command, checkpoint):
     with pytest.raises(SystemExit, match="one text for each request"):
         command("generate", "--model", checkpoint, "--greedy", "--num_texts", 2)
+
+
+def test_greedy_search_serves_each_persona_and_beams_can_be_steered(command, checkpoint):
+    generate = ["generate", "--model", checkpoint]
+    assert command(*generate, "--greedy", "--persona", "poet", "poet").count("poet\t") == 2
+    assert command(*generate, "--language_share", 0.7, "--num_beams", 2).strip()
 
 
 def test_candidates_bring_texts_nearer_to_the_asked_share(writer):

@@ -1,7 +1,7 @@
 """Measure in a text what steering asks for."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +9,7 @@ import regex
 import torch
 
 from evaluate_metrics import LanguageTagger
+from evaluate_metrics.mixing import cmi
 from modeling_paradox import UNKNOWN_PERSONA
 from paradox_hit.tasks.generation.examples import Example
 
@@ -20,10 +21,10 @@ def measure_mixing(texts: Sequence[str], tagger: LanguageTagger, language: str) 
     """Each text's `modeling_paradox.steering.CONTROLS`. NaN where there is nothing to measure."""
     measured: list[tuple[float, ...]] = []
     for text, tags in zip(texts, tagger(texts), strict=True):
-        counts, letters = Counter(tags), len(_LETTER.findall(text))
-        share = counts[language] / len(tags) if tags else math.nan
-        cmi = 1 - max(counts.values()) / len(tags) if tags else math.nan
-        measured.append((share, cmi, 1 - len(_LATIN.findall(text)) / letters if letters else math.nan))
+        letters = len(_LETTER.findall(text))
+        share = tags.count(language) / len(tags) if tags else math.nan
+        native = 1 - len(_LATIN.findall(text)) / letters if letters else math.nan
+        measured.append((share, cmi(tags) if tags else math.nan, native))
     return measured
 
 

@@ -11,6 +11,7 @@ from transformers import set_seed
 
 from evaluate_metrics import LanguageTagger
 from modeling_paradox import ParadoxPipeline, mixing_request
+from modeling_paradox.steering import STEERING
 from paradox_hit.errors import InputError
 from paradox_hit.ranks import launched_ranks
 from paradox_hit.tasks.generation.mixing import measure_mixing
@@ -45,14 +46,22 @@ class Synthesis:
 
     def batches(self, first: int = 0) -> Iterator[list[tuple[Any, str]]]:
         """Pairs of persona and text, from batch number `first` on. Every rank gets every batch."""
+        if not self._samples and self.count > len(self.personas):
+            raise InputError(
+                "Greedy and beam search give one text for each request. Sample, or ask for fewer."
+            )
         ranks, end = launched_ranks(), math.ceil(self.count / self.batch_size)
         for start in range(first, end, ranks.num_processes):
             own = start + ranks.process_index
             for number, texts in enumerate(gather_object([self._write(own)] if own < end else []), start):
-                if not self.taken.isdisjoint(map(text_hash, texts)):  # another rank has just written one
-                    texts = self._write(number)
+                if self._samples and not self.taken.isdisjoint(map(text_hash, texts)):
+                    texts = self._write(number)  # another rank has just written one of them
                 self.taken.update(map(text_hash, texts))
                 yield list(zip(self._personas_of(number), texts, strict=True))
+
+    @property
+    def _samples(self) -> bool:
+        return self.decoding.get("do_sample", True)
 
     def _personas_of(self, number: int) -> list[Any]:
         places = range(number * self.batch_size, min((number + 1) * self.batch_size, self.count))
@@ -61,10 +70,11 @@ class Synthesis:
     def _write(self, number: int) -> list[str]:
         set_seed(int(np.random.SeedSequence([self.seed, number]).generate_state(1)[0]))
         personas = self._personas_of(number)
+        if not self._samples:  # there is no other text to take a repeat's place
+            return [drafts[0] for drafts in self._draft(personas)]
         written: dict[int, str] = {}
         hashes: set[int] = set()
-        samples = self.decoding.get("do_sample", True)
-        for _ in range(_ATTEMPTS if samples else 1):
+        for _ in range(_ATTEMPTS):
             waiting = [place for place in range(len(personas)) if place not in written]
             for place, drafts in zip(
                 waiting, self._draft([personas[place] for place in waiting]), strict=True
@@ -77,13 +87,9 @@ class Synthesis:
                         break
             if len(written) == len(personas):
                 return [written[place] for place in range(len(personas))]
-        remedy = (
-            "Raise the temperature"
-            if samples
-            else "Greedy and beam search give one text for each request. Sample"
-        )
         raise InputError(
-            f"The model writes only repeats, training texts or empty texts. {remedy}, or ask for fewer."
+            "The model writes only repeats, training texts or empty texts. "
+            "Raise the temperature, or ask for fewer."
         )
 
     def _draft(self, personas: Sequence[Any]) -> list[list[str]]:
@@ -95,7 +101,7 @@ class Synthesis:
         drafts = [[" ".join(draft["generated_text"].split()) for draft in output] for output in outputs]
         if self.candidates == 1 or self.tagger is None:
             return drafts
-        asked = mixing_request(*map(self.request.get, ("language_share", "cmi", "script")))[0].numpy()
+        asked = mixing_request(*map(self.request.get, STEERING))[0].numpy()
         texts = [text for group in drafts for text in group]
         measured = np.array(measure_mixing(texts, self.tagger, self.writer.model.config.steered_language))
         errors = (

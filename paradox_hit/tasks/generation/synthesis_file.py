@@ -39,14 +39,18 @@ def write_synthesis(
     """A run resumes only under the same `settings`, which must be fit for JSON."""
     ranks = launched_ranks()
     partial, record = path.with_name(f"{path.name}.partial"), path.with_name(f"{path.name}.settings")
-    weights = hashlib.sha256(safetensors.torch.save(synthesis.writer.model.state_dict())).hexdigest()
+    writer = synthesis.writer
+    learned = {
+        name: writer.personas[name].embedding for name in synthesis.personas if name in writer.personas
+    }
+    weights = hashlib.sha256(safetensors.torch.save(writer.model.state_dict() | learned)).hexdigest()
     stamp = json.dumps({"format_version": FORMAT_VERSION, "weights": weights, **settings}, indent=2)
     if path.is_dir() or (path.exists() and not overwrite):
         raise InputError(f"{path} exists. Choose another --output, or pass --overwrite to replace a file.")
-    resumes = partial.exists() and record.exists() and not overwrite
+    resumes = partial.exists() and partial.stat().st_size and record.exists() and not overwrite
     if resumes and json.loads(record.read_text(encoding="utf-8")) != json.loads(stamp):
         raise InputError(
-            f"{partial} was begun with another model or other settings (see {record}). "
+            f"{partial} was begun with another model, another persona or other settings (see {record}). "
             "Pass --overwrite to start anew."
         )
     batches, size = _take_stock(partial, synthesis) if resumes else (0, 0)

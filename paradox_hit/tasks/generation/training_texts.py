@@ -10,14 +10,14 @@ from safetensors.numpy import load_file, save_file
 from transformers.utils import cached_file
 
 from modeling_hit.released import released_checkpoint
-from paradox_hit.corpora import text_key
 from paradox_hit.errors import InputError
+from paradox_hit.reports.variety import plain_words
 
 HASHES_FILE = "training_texts.safetensors"
 
 
 def text_hash(text: str) -> int:
-    return int.from_bytes(hashlib.sha256(text_key(text).encode()).digest()[:8], signed=True)
+    return int.from_bytes(hashlib.sha256(" ".join(plain_words(text)).encode()).digest()[:8], signed=True)
 
 
 def save_hashes(hashes: Iterable[int], folder: Path) -> None:

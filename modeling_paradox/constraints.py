@@ -1,0 +1,63 @@
+"""Which tokens may be written: seed words stay whole, and a requested script is kept."""
+
+import re
+import unicodedata
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import LogitsProcessor
+
+_BYTE = re.compile(r"<0x(..)>")
+
+
+def _is_letter(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LM"
+
+
+def _is_latin(character: str) -> bool:
+    return "LATIN" in unicodedata.name(character, "")
+
+
+def _spelling(token: str) -> str:
+    """A byte that is only a part of a character counts as a letter of another script."""
+    if byte := _BYTE.fullmatch(token):
+        return chr(code) if (code := int(byte[1], 16)) < 128 else "क"
+    return token
+
+
+class TokenKinds:
+    def __init__(self, tokenizer: Any, vocab_size: int) -> None:
+        special = {*tokenizer.all_special_tokens, None}
+        tokens = tokenizer.convert_ids_to_tokens(list(range(vocab_size)))
+        pieces = ["" if token in special else _spelling(token) for token in tokens]
+        scripts = [{_is_latin(letter) for letter in piece if _is_letter(letter)} for piece in pieces]
+        self.latin = torch.tensor([True in found for found in scripts])
+        self.native = torch.tensor([False in found for found in scripts])
+        self.extends_word = torch.tensor([any(map(_is_letter, piece[:1])) for piece in pieces])
+
+    def banned(self, mixing: Tensor, is_seeded: bool, complete_word: bool) -> Tensor:
+        """For the first new token, and for the later ones: [1, 2, V]. `mixing` is what the user asked for."""
+        banned = torch.zeros(2, len(self.latin), dtype=torch.bool)
+        native_share, asks_for_more = mixing[0, -1], not mixing[0, :-1].isnan().all()
+        if native_share == 0:
+            banned |= self.native
+        elif native_share == 1 and not asks_for_more:
+            banned |= self.latin
+        elif native_share == 1 and not is_seeded:  # the other language needs its Latin letters
+            banned[0] = ~self.native
+        if is_seeded and not complete_word:
+            banned[0] |= self.extends_word
+        return banned[None]
+
+
+class BanTokens(LogitsProcessor):
+    """Serves one call of `generate`. `banned` has a row of `TokenKinds.banned` for each request."""
+
+    def __init__(self, banned: Tensor) -> None:
+        self.banned, self.first_length = banned, 0
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
+        self.first_length = self.first_length or input_ids.shape[1]
+        banned = self.banned[:, int(input_ids.shape[1] > self.first_length)]
+        return scores.masked_fill(banned.repeat_interleave(len(scores) // len(banned), 0), -torch.inf)
