@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("--output_dir", type=Path, default="outputs/new-authors")
     parser.add_argument("--split", default="test", choices=["validation", "test"])
     parser.add_argument("--spread", type=float, default=SPREAD, help="of the prior over personas")
-    parser.add_argument("--texts", type=int, nargs="+", default=[1, 2, 3], help="the most given of an author")
+    parser.add_argument("--texts", type=int, nargs="+", default=[1, 3], help="the most given of an author")
     args = parser.parse_args()
     corpus = load_corpus("persona-twitter", Cleaner(), None, history_size=1)
     authors = sorted(set(corpus["train"]["author"]))
