@@ -44,3 +44,9 @@ def normalize_word(word: str) -> str:
 def can_have_language(word: str) -> bool:
     """False for mentions, hashtags, URLs, emoticons and whatever holds no letter."""
     return _NO_LANGUAGE.match(word) is None
+
+
+def plain_words(text: str) -> tuple[str, ...]:
+    """What texts are compared by, so that case, punctuation, numbers and hashtags hide no copy."""
+    pieces = split_words(normalize_word(text).lower())
+    return tuple(piece for piece in pieces if piece.isalpha() or can_have_language(piece))

@@ -6,10 +6,12 @@ from typing import Any
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig
 
-import modeling_hit  # noqa: F401 - these two imports register the classes
-import modeling_paradox  # noqa: F401
+import modeling_hit
+import modeling_paradox
 from modeling_hit.released import released_checkpoint
 from paradox_hit.errors import InputError
+
+MODEL_PACKAGES = {"hit": modeling_hit, "paradox": modeling_paradox}  # importing them registers the classes
 
 
 def model_type_of(checkpoint: str) -> str:
@@ -25,9 +27,10 @@ def load_config(checkpoint: str, model_type: str) -> Any:
     return AutoConfig.from_pretrained(released_checkpoint(checkpoint), trust_remote_code=False)
 
 
-def load_checkpoint(checkpoint: str, model_type: str, auto_class: Any) -> tuple[Any, Any]:
-    """The model and its tokenizer."""
+def load_checkpoint(checkpoint: str, model_type: str, auto_class: Any = None) -> tuple[Any, Any]:
+    """The model and its tokenizer. Without `auto_class`, the model has the class that it was saved from."""
     path, config = released_checkpoint(checkpoint), load_config(checkpoint, model_type)
+    auto_class = auto_class or getattr(MODEL_PACKAGES[model_type], config.architectures[0])
     try:
         model = auto_class.from_pretrained(path, config=config, trust_remote_code=False)
     except SafetensorError as error:

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
     for persona in args.persona or ():  # so that a wrong name fails before the first text
         writer.preprocess({**request, "persona": persona})
     picks = any(value is not None for value in steering.values()) and not args.greedy
-    beams = args.num_beams if (args.num_beams or 1) > 1 else STEERED_CANDIDATES
+    draws = min(STEERED_CANDIDATES, args.num_beams) if (args.num_beams or 1) > 1 else STEERED_CANDIDATES
     tagger = load_tagger(args) if picks or args.json or args.output else None
     synthesis = Synthesis(
         writer,
@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
         args.num_texts or len(personas),
         request,
         decoding_options(args),
-        candidates=(args.candidates or min(STEERED_CANDIDATES, beams)) if picks else 1,
+        candidates=(args.candidates or draws) if picks else 1,
         tagger=tagger,
         batch_size=args.batch_size,
         seed=args.seed,

@@ -1,5 +1,6 @@
 """The demo's Gradio page."""
 
+import html
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -22,8 +23,7 @@ def _shown_errors() -> Iterator[None]:
         yield
     except ValueError as error:
         # Gradio shows a message as HTML, and ours can quote the user's text.
-        message = str(error).replace("&", "&amp;").replace("<", "&lt;")
-        raise gr.Error(message, print_exception=False) from error
+        raise gr.Error(html.escape(str(error), quote=False), print_exception=False) from error
 
 
 def _coloured_text(label: str, **options: Any) -> gr.HighlightedText:

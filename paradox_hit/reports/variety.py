@@ -4,13 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from modeling_hit.words import can_have_language, normalize_word, split_words
-
-
-def plain_words(text: str) -> tuple[str, ...]:
-    """What texts are compared by, so that case, punctuation, numbers and hashtags hide no copy."""
-    pieces = split_words(normalize_word(text).lower())
-    return tuple(piece for piece in pieces if piece.isalpha() or can_have_language(piece))
+from modeling_hit.words import plain_words
 
 
 class Variety:

@@ -5,8 +5,7 @@ import shutil
 import torch
 from transformers import AutoModelForSeq2SeqLM
 
-import modeling_hit
-from paradox_hit.checkpoints import load_checkpoint, load_config
+from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.tasks.generation import load_writer, parse_arguments, train_paradox
 
 TEXT = "Kal ka match मज़ेदार tha!"
@@ -44,9 +43,7 @@ def persona(stored):
 
 @torch.no_grad()
 def hit(stored, task):
-    folder = str(stored / task)
-    model_class = getattr(modeling_hit, load_config(folder, "hit").architectures[0])
-    model, tokenizer = load_checkpoint(folder, "hit", model_class)
+    model, tokenizer = load_checkpoint(str(stored / task), "hit")
     inputs = tokenizer([TEXT], return_tensors="pt")
     decoder = {"decoder_input_ids": torch.tensor([[2, 5]])} if task == "seq2seq" else {}
     return [*inputs.input_ids[0].tolist(), *model(**inputs, **decoder).logits.flatten()[-12:].tolist()]

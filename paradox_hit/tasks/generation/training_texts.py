@@ -10,8 +10,8 @@ from safetensors.numpy import load_file, save_file
 from transformers.utils import cached_file
 
 from modeling_hit.released import released_checkpoint
+from modeling_hit.words import plain_words
 from paradox_hit.errors import InputError
-from paradox_hit.reports.variety import plain_words
 
 HASHES_FILE = "training_texts.safetensors"
 

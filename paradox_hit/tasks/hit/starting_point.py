@@ -5,7 +5,6 @@ from typing import Any
 
 import torch
 
-import modeling_hit
 from modeling_hit import HitConfig, HitTokenizer
 from paradox_hit.checkpoints import load_checkpoint, load_config
 from paradox_hit.errors import InputError
@@ -29,7 +28,7 @@ def starting_point(args: HitArguments, kind: type[Head], examples: Sequence[Exam
     source = None
     if checkpoint := args.model_name_or_path:
         config = load_config(checkpoint, "hit")
-        source, tokenizer = load_checkpoint(checkpoint, "hit", getattr(modeling_hit, config.architectures[0]))
+        source, tokenizer = load_checkpoint(checkpoint, "hit")
     else:
         config = HitConfig.from_preset(args.preset or "default")
         tokenizer = HitTokenizer.from_texts([], do_lower_case=args.lowercase)
