@@ -15,6 +15,14 @@ _FIRST_CHARACTER = 1 + len(_KINDS)
 _STRETCHED_LETTER = regex.compile(r"(\p{L})\1{3,}")
 
 
+def as_read(word: str, width: int) -> str:
+    """The characters that the model gets. A word of over `width` keeps its two ends, where affixes lie."""
+    word = normalize_word(word) or word
+    if len(word) > 3:
+        word = _STRETCHED_LETTER.sub(r"\1\1\1", word)
+    return word if len(word) <= width else word[: width - width // 2] + word[len(word) - width // 2 :]
+
+
 class Alphabet(dict[int, str]):
     """A character's id is twice its place, plus 1 for a capital, so both cases share a place. 0 is padding.
 
@@ -41,13 +49,6 @@ class Alphabet(dict[int, str]):
         return Alphabet(self.characters + "".join(new[: max(most - len(self.characters), 0)]))
 
     def encode(self, words: Sequence[str], width: int) -> np.ndarray:
-        """[words, width] ids. A longer word keeps its two ends, where affixes lie."""
-        rows = []
-        for word in words:
-            word = normalize_word(word) or word
-            if len(word) > 3:
-                word = _STRETCHED_LETTER.sub(r"\1\1\1", word)
-            if len(word) > width:
-                word = word[: width - width // 2] + word[len(word) - width // 2 :]
-            rows.append(word.translate(self))
+        """[words, width] ids."""
+        rows = [as_read(word, width).translate(self) for word in words]
         return np.array(rows, dtype=f"U{width}").view(np.uint32).reshape(-1, width).astype(np.int64)

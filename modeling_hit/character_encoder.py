@@ -53,6 +53,11 @@ class CharacterEncoder(nn.Module):
         return self.out_proj(torch.cat(pooled)).index_select(0, order.argsort()[inverse])
 
     def _pool(self, spellings: Tensor) -> Tensor:
+        weights, hidden = self.weigh(spellings)
+        return (weights * hidden).sum(1)
+
+    def weigh(self, spellings: Tensor) -> tuple[Tensor, Tensor]:
+        """Each character's weight in its word, [words, characters, 1], and its vector."""
         mask = spellings != 0
         mask[:, 0] = True  # a special token has no characters, and reads as the padding character
         layout = Layout(len(mask), mask.shape[1], mask)
@@ -60,4 +65,4 @@ class CharacterEncoder(nn.Module):
         hidden = (self.embed_characters(ids // 2) + self.embed_case(ids % 2)) * self.embedding_scale
         hidden = self.stack(self.neighbours(hidden, layout) if self.neighbours else hidden, layout)
         weights = layout.pad(self.pooling(hidden)).masked_fill(~mask[..., None], -torch.inf).softmax(1)
-        return (weights * layout.pad(hidden)).sum(1)
+        return weights, layout.pad(hidden)

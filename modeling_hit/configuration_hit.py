@@ -17,6 +17,12 @@ class HitConfig(FameConfig):
         tfidf_size: The tokenizer's `tfidf_size`, for sequence classification. 0 leaves TF-IDF out.
         tfidf_scale: The factor of the TF-IDF features. They are small, and would learn slowly without it.
         use_crf: Put a conditional random field over the token classifier.
+        linear_share: A classifier's logits blend its network's scores with this share of a linear model's:
+            on TF-IDF for texts, on n-grams for words. At 0, TF-IDF scores are added, as in the paper.
+        ngram_size: The number of features of a token classifier's linear model. 0 leaves it out.
+        match_labels: The sequence classifier compares a text with a label, for zero-shot classification.
+        use_copying: Let the decoder point at words of the source.
+        copy_token_ids: The tokens that the decoder writes for the source's first, second, ... unknown word.
     """
 
     model_type = "hit"
@@ -63,6 +69,11 @@ class HitConfig(FameConfig):
     tfidf_size: int = 0
     tfidf_scale: float = 10.0
     use_crf: bool = False
+    linear_share: float = 0.0
+    ngram_size: int = 0
+    match_labels: bool = False
+    use_copying: bool = False
+    copy_token_ids: list[int] | None = None
     tie_word_embeddings: bool = True
     unk_token_id: int = 1
     bos_token_id: int | None = 2
@@ -78,13 +89,17 @@ class HitConfig(FameConfig):
                 f"character_dim ({self.character_dim}) must be a multiple of character_attention_heads "
                 f"({heads}), and an even one for rotary positions."
             )
-        if not 0 <= self.word_dropout <= 1:
-            raise ValueError(f"word_dropout is {self.word_dropout}, but must be from 0 to 1.")
+        for name in ("word_dropout", "linear_share"):
+            if not 0 <= (share := getattr(self, name)) <= 1:
+                raise ValueError(f"{name} is {share}, but must be from 0 to 1.")
+        if self.copy_token_ids and not self.use_copying:
+            raise ValueError("Unknown words cannot be copied with use_copying off.")
         least = {
             "max_position_embeddings": 1,
             "character_neighbours": 0,
             "word_neighbours": 0,
             "tfidf_size": 0,
+            "ngram_size": 0,
         }
         for name, bound in least.items():
             if (value := getattr(self, name)) < bound:

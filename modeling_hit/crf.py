@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 _IMPOSSIBLE = -1e4
+Step = Callable[[Tensor], Tensor]  # from the scores of ending in each label to those of arriving at each
 
 
 class Crf(nn.Module):
@@ -23,7 +24,7 @@ class Crf(nn.Module):
         known = mask & (labels != -100)
         wrong = known[..., None] & (labels[..., None] != torch.arange(scores.shape[-1], device=scores.device))
         both = torch.cat([scores, scores.masked_fill(wrong, _IMPOSSIBLE)])
-        _, ends = _sweep(both, mask.repeat(2, 1), self.first, self.transitions, torch.logsumexp)
+        _, ends = _sweep(both, mask.repeat(2, 1), self.first, _sum_over_paths(self.transitions))
         any_path, right_path = (ends + self.last).logsumexp(-1).chunk(2)
         return (any_path - right_path).sum() / known.sum().clamp(min=1)
 
@@ -33,20 +34,34 @@ class Crf(nn.Module):
         Their argmax is the Viterbi path, so code that knows only logits decodes rightly.
         """
         scores = scores.float()
-        before, _ = _sweep(scores, mask, self.first, self.transitions, torch.amax)
-        after, _ = _sweep(scores.flip(1), mask.flip(1), self.last, self.transitions.T, torch.amax)
+        before, _ = _sweep(scores, mask, self.first, _best_of_paths(self.transitions))
+        after, _ = _sweep(scores.flip(1), mask.flip(1), self.last, _best_of_paths(self.transitions.T))
         through = before + scores + after.flip(1)
         return through - through.amax(-1, keepdim=True)
 
 
-def _sweep(
-    scores: Tensor, mask: Tensor, first: Tensor, transitions: Tensor, combine: Callable[[Tensor, int], Tensor]
-) -> tuple[Tensor, Tensor]:
+def _best_of_paths(transitions: Tensor) -> Step:
+    return lambda ending: (ending[:, :, None] + transitions).amax(1)
+
+
+def _sum_over_paths(transitions: Tensor) -> Step:
+    """A matrix product, which is far quicker than logsumexp where there are many labels."""
+    odds = transitions.float().clamp(-60, 60).exp()
+
+    def step(ending: Tensor) -> Tensor:
+        top = ending.detach().amax(1, keepdim=True)
+        with torch.autocast(ending.device.type, enabled=False):
+            return ((ending - top).exp() @ odds).log() + top
+
+    return step
+
+
+def _sweep(scores: Tensor, mask: Tensor, first: Tensor, step: Step) -> tuple[Tensor, Tensor]:
     """The combined score of the paths that arrive at each token and label, and that end in each label."""
     arriving = ending = first.float().expand(len(scores), -1)
     arrivals = []
     for token, real in zip(scores.unbind(1), mask[..., None].unbind(1), strict=True):
         arrivals.append(arriving)
         ending = torch.where(real, arriving + token, ending)
-        arriving = torch.where(real, combine(ending[:, :, None] + transitions, 1), arriving)
+        arriving = torch.where(real, step(ending), arriving)
     return torch.stack(arrivals, dim=1) if arrivals else scores, ending

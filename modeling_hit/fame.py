@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import normalize, scaled_dot_product_attention
 from transformers.cache_utils import Cache, EncoderDecoderCache
 
 from modeling_hit.configuration_fame import FameConfig
@@ -87,16 +87,33 @@ class FameSelfAttention(Fame):
     def forward(
         self, hidden: Tensor, sight: Sight, rotation: Rotation | None = None, cache: Cache | None = None
     ) -> Tensor:
-        count = self.branches
-        parts = list(self._split(self.qkv_proj(hidden), sight.queries))
-        if rotation is not None:  # a product of single channels has no angle, so only the first branch turns
-            parts[0], parts[count] = rotate(parts[0], rotation), rotate(parts[count], rotation)
-        parts = [part.transpose(1, 2) for part in parts]
+        count, parts = self.branches, self._project(hidden, sight, rotation)
         keys: Sequence[Tensor] = parts[count : 2 * count]
         values: Sequence[Tensor] = parts[2 * count :]
         if cache is not None:
             keys, values = (joined.chunk(count, 1) for joined in self._remember(cache, keys, values))
         return self._attend(parts[:count], keys, values, sight)
+
+    def weights(self, hidden: Tensor, sight: Sight, rotation: Rotation | None = None) -> Tensor:
+        """How much each token attends to each, over all heads and channels, in rows without padding.
+
+        Returns [batch, length, length]. Weights from tanh count by their size.
+        """
+        parts = [part.float() for part in self._project(hidden, sight, rotation)]
+        weights = (parts[0] @ parts[self.branches].mT * self.head_size**-0.5).softmax(-1).mean(1)
+        if self.branches == 1:
+            return weights
+        scores = torch.einsum("bhic,bhjc->bhcij", parts[1], parts[3]) * self.outer_settings["scale"]
+        outer = scores.softmax(-1) if self.outer_settings["activation"] == "softmax" else scores.tanh().abs()
+        return torch.lerp(weights, normalize(outer.mean((1, 2)), p=1, dim=-1), self.outer_share().float())
+
+    def _project(self, hidden: Tensor, sight: Sight, rotation: Rotation | None) -> list[Tensor]:
+        """The branches' queries, then keys, then values: [batch, heads, length, head_size] each."""
+        count = self.branches
+        parts = list(self._split(self.qkv_proj(hidden), sight.queries))
+        if rotation is not None:  # a product of single channels has no angle, so only the first branch turns
+            parts[0], parts[count] = rotate(parts[0], rotation), rotate(parts[count], rotation)
+        return [part.transpose(1, 2) for part in parts]
 
 
 class FameCrossAttention(Fame):

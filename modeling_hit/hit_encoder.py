@@ -1,5 +1,6 @@
 """HIT's encoder: each word's characters and its embedding, into word-level FAME (§4.2.2)."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -12,6 +13,13 @@ from modeling_hit.layers import FameEncoder
 from modeling_hit.layout import Layout
 from modeling_hit.neighbours import NeighbourMixer
 from modeling_hit.windows import Windows
+
+
+@dataclass
+class SourceEncoding(BaseModelOutput):
+    """`generate` hands the decoder nothing else of the source, and a decoder that copies needs its ids."""
+
+    source_ids: Tensor | None = None
 
 
 def real_words(config: HitConfig, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
@@ -62,7 +70,9 @@ class HitEncoder(nn.Module):
         wanted = self.config.output_hidden_states if output_hidden_states is None else output_hidden_states
         if not mask.any():
             nothing = layout.pad(self.word_vectors(layout.pack(input_ids)))
-            return BaseModelOutput(nothing, (nothing,) * (self.config.encoder_layers + 1) if wanted else None)
+            return self._output(
+                input_ids, nothing, [nothing] * (self.config.encoder_layers + 1) * bool(wanted)
+            )
         hidden = self._embed(input_ids, character_ids, layout)
         if self.neighbours:
             hidden = self.neighbours(hidden, layout)
@@ -73,7 +83,13 @@ class HitEncoder(nn.Module):
             windows = Windows(mask.sum(1).tolist(), self.config.max_position_embeddings, hidden.device)
             hidden = self.stack(hidden[windows.tokens], windows.layout, states)[windows.chosen]
             states = states and [layout.pad(windows.layout.pack(state)[windows.chosen]) for state in states]
-        return BaseModelOutput(layout.pad(hidden), tuple(states) if states else None)
+        return self._output(input_ids, layout.pad(hidden), states)
+
+    def _output(self, input_ids: Tensor, hidden: Tensor, states: list[Tensor] | None) -> BaseModelOutput:
+        fields = hidden, tuple(states) if states else None
+        if self.config.use_copying:
+            return SourceEncoding(*fields, source_ids=input_ids)
+        return BaseModelOutput(*fields)
 
     def _embed(self, input_ids: Tensor, character_ids: Tensor | None, layout: Layout) -> Tensor:
         config = self.config

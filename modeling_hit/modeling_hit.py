@@ -18,11 +18,15 @@ from transformers.modeling_outputs import (
 from modeling_hit.configuration_hit import HitConfig
 from modeling_hit.crf import Crf
 from modeling_hit.hit_encoder import HitEncoder, real_words
+from modeling_hit.label_matcher import LabelMatcher
 from modeling_hit.layers import CACHE_FIELD, FameDecoder, decoder_cache
 from modeling_hit.neighbours import NeighbourMixer
+from modeling_hit.pointer import Pointer
 from modeling_hit.pretrained import FamePreTrainedModel
+from modeling_hit.word_ngrams import NgramTagger
 
 _WORD_EMBEDDINGS = "hit.encoder.embed_words.weight"
+_ONLY_BY_POINTING = -30.0  # the logit of a copy token, before the pointer adds to it
 
 
 class HitPreTrainedModel(FamePreTrainedModel):
@@ -45,6 +49,8 @@ class HitPreTrainedModel(FamePreTrainedModel):
         if isinstance(module, Crf | nn.EmbeddingBag):
             for weight in module.parameters():
                 nn.init.zeros_(weight)
+        if isinstance(module, NgramTagger):
+            nn.init.zeros_(module.keys)
         if isinstance(module, NeighbourMixer):
             nn.init.normal_(module.factors, std=0.3)
             nn.init.normal_(module.edge)
@@ -88,13 +94,19 @@ class HitModel(HitPreTrainedModel):
 
 
 class HitForSequenceClassification(HitPreTrainedModel):
-    """One linear layer over the mean word vector and the TF-IDF features. The latter's share is sparse."""
+    """One linear layer over the mean word vector and the TF-IDF features. The latter's share is sparse.
+
+    `network_only` leaves the features out. With `config.match_labels`, the input is a text and a label.
+    """
 
     def __init__(self, config: HitConfig) -> None:
         super().__init__(config)
         self.hit = HitModel(config)
         self.dropout = nn.Dropout(config.dropout)
-        self.text_classifier = nn.Linear(config.d_model, config.num_labels)
+        if config.match_labels:
+            self.label_matcher = LabelMatcher(config.d_model)
+        else:
+            self.text_classifier = nn.Linear(config.d_model, config.num_labels)
         if config.tfidf_size:
             self.tfidf_classifier = nn.EmbeddingBag(config.tfidf_size, config.num_labels, mode="sum")
         self.post_init()
@@ -108,31 +120,43 @@ class HitForSequenceClassification(HitPreTrainedModel):
         tfidf_values: Tensor | None = None,
         labels: Tensor | None = None,
         output_hidden_states: bool | None = None,
+        network_only: bool = False,
         **kwargs: Any,
     ) -> SequenceClassifierOutput | tuple:
-        encoded = self.hit(input_ids, attention_mask, character_ids, output_hidden_states)
-        logits = self.text_classifier(self.dropout(encoded.pooler_output))
-        if self.config.tfidf_size:
-            if tfidf_ids is None or tfidf_values is None:
-                raise ValueError(
-                    "This model needs tfidf_ids and tfidf_values. Pass all that its tokenizer returns."
-                )
-            values = (
-                self.dropout(tfidf_values.to(self.tfidf_classifier.weight.dtype)) * self.config.tfidf_scale
+        config, states = self.config, None
+        if config.match_labels:
+            mask = real_words(config, input_ids, attention_mask)
+            logits = self.label_matcher(self.hit, input_ids, mask, character_ids, config.eos_token_id)
+        else:
+            encoded = self.hit(input_ids, attention_mask, character_ids, output_hidden_states)
+            logits, states = self.text_classifier(self.dropout(encoded.pooler_output)), encoded.hidden_states
+        if config.tfidf_size and not network_only:
+            linear = self._tfidf_scores(tfidf_ids, tfidf_values)
+            logits = _blend(logits, linear, config) if config.linear_share else logits + linear
+        loss = None if labels is None else self.loss_function(labels, logits, config)
+        return _as_asked(SequenceClassifierOutput(loss, logits, states), kwargs)
+
+    def _tfidf_scores(self, ids: Tensor | None, values: Tensor | None) -> Tensor:
+        if ids is None or values is None:
+            raise ValueError(
+                "This model needs tfidf_ids and tfidf_values. Pass all that its tokenizer returns."
             )
-            logits = logits + self.tfidf_classifier(tfidf_ids, per_sample_weights=values)
-        loss = None if labels is None else self.loss_function(labels, logits, self.config)
-        return _as_asked(SequenceClassifierOutput(loss, logits, encoded.hidden_states), kwargs)
+        values = self.dropout(values.to(self.tfidf_classifier.weight.dtype)) * self.config.tfidf_scale
+        return self.tfidf_classifier(ids, per_sample_weights=values)
 
 
 class HitForTokenClassification(HitPreTrainedModel):
-    """With a CRF, the argmax of `logits` is the Viterbi path. Without, `labels` may be probabilities."""
+    """With a CRF, the argmax of `logits` is the Viterbi path. Without, `labels` may be probabilities.
+
+    `network_only` leaves the linear model on n-grams out.
+    """
 
     def __init__(self, config: HitConfig) -> None:
         super().__init__(config)
         self.hit = HitModel(config)
         self.dropout = nn.Dropout(config.dropout)
         self.word_classifier = nn.Linear(config.d_model, config.num_labels)
+        self.ngram_tagger = NgramTagger(config.ngram_size, config.num_labels) if config.ngram_size else None
         self.crf = Crf(config.num_labels) if config.use_crf else None
         self.post_init()
 
@@ -143,11 +167,16 @@ class HitForTokenClassification(HitPreTrainedModel):
         character_ids: Tensor | None = None,
         labels: Tensor | None = None,
         output_hidden_states: bool | None = None,
+        network_only: bool = False,
         **kwargs: Any,
     ) -> TokenClassifierOutput | tuple:
         encoded = self.hit.encoder(input_ids, attention_mask, character_ids, output_hidden_states)
         logits = self.word_classifier(self.dropout(encoded.last_hidden_state))
         mask = real_words(self.config, input_ids, attention_mask)
+        if self.ngram_tagger is not None and not network_only and mask.any():
+            if character_ids is None:
+                raise ValueError("This model needs character_ids. Pass all that its tokenizer returns.")
+            logits = _blend(logits, self.ngram_tagger(character_ids, mask), self.config)
         loss = None
         if self.crf is not None:
             if labels is not None:
@@ -208,6 +237,7 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
         super().__init__(config)
         self.decoder = FameDecoder(config)
         self.decoder_embedding_norm = nn.LayerNorm(config.d_model)
+        self.pointer = Pointer(config.d_model) if config.use_copying else None
         self.post_init()
 
     def get_encoder(self, modality: str | None = None) -> HitEncoder:
@@ -254,6 +284,14 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
         embeddings = self.decoder_embedding_norm(self.hit.encoder.word_vectors(decoder_input_ids))
         hidden = self.decoder(embeddings, decoder_attention_mask, memory, memory_mask, cache, states)
         logits = self._word_logits(hidden)
+        if self.pointer is not None:
+            if (source_ids := getattr(encoder_outputs, "source_ids", input_ids)) is None:
+                raise ValueError(
+                    "This model copies from its source. Pass encoder_outputs as its encoder gave them."
+                )
+            source_ids = F.pad(source_ids, (0, memory.shape[1] - source_ids.shape[1]))
+            logits, source_ids = self._with_copy_tokens(logits, source_ids, memory_mask.bool())
+            logits = self.pointer(logits, hidden, decoder_input_ids, memory, source_ids, memory_mask)
         output = Seq2SeqLMOutput(
             loss=None if labels is None else _mean_cross_entropy(logits.flatten(0, 1), labels.flatten()),
             logits=logits,
@@ -263,6 +301,19 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
             **{CACHE_FIELD: cache},
         )
         return _as_asked(output, kwargs)
+
+    def _with_copy_tokens(self, logits: Tensor, source_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Number the source's unknown words, and let the decoder write a number only by pointing at it."""
+        if not self.config.copy_token_ids:
+            return logits, source_ids
+        tokens = source_ids.new_tensor([*self.config.copy_token_ids, self.config.unk_token_id])
+        unknown = (source_ids == self.config.unk_token_id) & mask
+        numbered = tokens[(unknown.cumsum(1) - 1).clamp(0, len(tokens) - 1)].where(unknown, source_ids)
+        return logits.index_fill(-1, tokens[:-1], _ONLY_BY_POINTING), numbered
+
+
+def _blend(network: Tensor, linear: Tensor, config: HitConfig) -> Tensor:
+    return (1 - config.linear_share) * network + config.linear_share * linear
 
 
 def _mean_cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:

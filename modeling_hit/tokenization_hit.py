@@ -25,6 +25,8 @@ _SPECIAL_TOKENS = {
     "mask_token": "[MASK]",
 }
 _TFIDF_INPUTS = ["tfidf_ids", "tfidf_values"]
+# What a decoder writes for its source's first, second, ... unknown word. No text splits into these.
+COPY_TOKENS = [f"[copy{number}]" for number in range(1, 17)]
 
 
 class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
@@ -145,6 +147,28 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
             "character_ids": characters[grid],
         }
 
+    def decode_with_sources(self, sequences: Any, sources: Sequence[str]) -> list[str]:
+        """What `generate` wrote for each of `sources`, with the unknown words that it copied from them.
+
+        With `num_return_sequences`, a source's outputs follow one another, as `generate` gives them.
+        """
+        if isinstance(sources, str) or not sources or len(sequences) % len(sources):
+            raise ValueError(
+                f"Give a list of the texts that these {len(sequences)} outputs were written for."
+            )
+        encoded = self(list(sources), return_offsets_mapping=True)
+        unknown = [
+            [text[start:end] for id, (start, end) in zip(ids, spans, strict=True) if id == self._unknown_id]
+            for text, ids, spans in zip(sources, encoded.input_ids, encoded.offset_mapping, strict=True)
+        ]
+        each = len(sequences) // len(sources)
+        return [" ".join(self.written_words(ids, unknown[row // each])) for row, ids in enumerate(sequences)]
+
+    def written_words(self, ids: Any, unknown_words: Sequence[str]) -> list[str]:
+        """The words of one output, whose source had these `unknown_words`."""
+        copies = dict(zip(COPY_TOKENS, unknown_words, strict=False))
+        return [copies.get(word, word) for word in self.convert_ids_to_tokens(ids, skip_special_tokens=True)]
+
     def _spelling(self, word: str) -> str:
         return normalize_word(word.lower() if self.do_lower_case else word)
 
@@ -194,7 +218,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         inputs = list(zip(texts, pairs, strict=True)) if pairs else texts
         origins = batch.get("overflow_to_sample_mapping", range(len(inputs)))
         rows = [
-            self._written_words(encoding, inputs[origin], is_split_into_words)
+            self._spelt_words(encoding, inputs[origin], is_split_into_words)
             for encoding, origin in zip(batch.encodings, origins, strict=True)
         ]
         self._add_word_inputs(batch, rows, padded=bool(self._tokenizer.padding or return_tensors))
@@ -204,7 +228,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
             return batch
         return BatchEncoding({name: values[0] for name, values in batch.items()}, batch.encodings)
 
-    def _written_words(self, encoding: Encoding, source: Any, is_split: bool) -> list[str]:
+    def _spelt_words(self, encoding: Encoding, source: Any, is_split: bool) -> list[str]:
         """Each token as the text spells it; "" for special tokens. The backend forgets unknown words."""
         sides = source if encoding.n_sequences == 2 else [source]
         words = []

@@ -1,40 +1,7 @@
 """A pointer into the history, for the names and spellings that an author repeats."""
 
-import torch
-from torch import Tensor, nn
-from torch.nn.functional import pad
-
-_POINTER_WIDTH = 32
+from modeling_hit.pointer import Pointer
 
 
-class HistoryCopy(nn.Module):
-    """Each place in the history gets a score, and competes in one softmax with the vocabulary."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.q_proj = nn.Linear(width, _POINTER_WIDTH + 1)
-        self.k_proj = nn.Linear(width, _POINTER_WIDTH)
-
-    def forward(
-        self,
-        logits: Tensor,
-        hidden: Tensor,
-        last_ids: Tensor,
-        memory: Tensor,
-        ids: Tensor,
-        mask: Tensor | None,
-    ) -> Tensor:
-        """The decoder read `last_ids` [B, N]; `memory`, `ids` and `mask` [B, M] are the history's."""
-        queries, eagerness = self.q_proj(hidden).split(_POINTER_WIDTH, dim=-1)
-        real = torch.ones_like(ids, dtype=torch.bool) if mask is None else mask.bool()
-        ids_before = pad(ids.masked_fill(~real, -1), (1, -1), value=-1)
-        continues = last_ids[:, :, None] == ids_before[:, None, :]  # [B, N, M]
-        scores = queries @ self.k_proj(memory).mT * _POINTER_WIDTH**-0.5 + continues * (eagerness + 2)
-
-        # A token that stands in several places gathers their odds at the first of them.
-        log_odds = scores - logits.gather(2, ids[:, None, :].expand_as(scores))
-        same = (ids[:, :, None] == ids[:, None, :]) & real[:, :, None] & real[:, None, :]  # [B, M, M]
-        first = same & ~same.triu(1).any(1, keepdim=True)
-        with torch.autocast(logits.device.type, enabled=False):
-            odds = log_odds.float().clamp(-60, 60).exp() @ first.float()
-        return logits.scatter_add(2, ids[:, None, :].expand_as(scores), odds.log1p().to(logits.dtype))
+class HistoryCopy(Pointer):
+    """Its source is the author's history."""

@@ -14,8 +14,10 @@ _COMMANDS = {
     "persona": "learn a new author from a few texts, or blend authors",
     "train": "train PARADOX or HIT",
     "evaluate": "score a checkpoint, or another system's outputs",
+    "analyze": "show what a HIT model confuses and attends to",
     "tag": "tag each word with its language",
     "stats": "describe how a corpus and its authors mix languages",
+    "filter": "keep the texts that have a Hindi verb",
     "demo": "serve a page that writes and analyses text",
     "export": "write a checkpoint, a metric or the demo as a Hub folder, or push it",
 }

@@ -52,6 +52,12 @@ def split_by_bucket(given: Mapping[str, list[Record]], keep_repeats: bool = Fals
     return splits
 
 
+def unseen_places(rows: Iterable[Record], training: Iterable[Record]) -> list[int]:
+    """The places of the `rows` whose text is not among the `training` rows."""
+    seen = set(map(_record_key, training))
+    return [place for place, row in enumerate(rows) if _record_key(row) not in seen]
+
+
 def code_mixed_text(record: Record) -> str:
     """A row's text, its tokens joined, or the target of a pair."""
     return " ".join(record["tokens"]) if "tokens" in record else record.get("target") or record["text"]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
 
-from datasets import DatasetDict
+from datasets import Dataset, DatasetDict
 
 from paradox_hit.corpora.authors import load_author_corpus
 from paradox_hit.corpora.columns import Columns, MissingColumnError
@@ -25,6 +25,7 @@ _TASK_COLUMNS = {
     "seq2seq": ["source", "target"],
     "fill-mask": ["text"],
 }
+_ZERO_SHOT = "zero-shot-classification"
 
 
 def load_task_data(
@@ -36,8 +37,13 @@ def load_task_data(
     test: str | Path | None = None,
 ) -> DatasetDict:
     """Load train, validation and test. Held-out splits that are not given are taken from train by hash."""
+    if task == _ZERO_SHOT:
+        data = load_task_data(
+            source, "text-classification", columns=columns, validation=validation, test=test
+        )
+        return _with_candidates(data, source)
     if task not in _TASK_COLUMNS:
-        raise InputError(f"{task!r} is not a task. The tasks are: {', '.join(_TASK_COLUMNS)}.")
+        raise InputError(f"{task!r} is not a task. The tasks are: {', '.join([*_TASK_COLUMNS, _ZERO_SHOT])}.")
     named_task = None if task == "fill-mask" else task
     held_out = {name: file for name, file in {"validation": validation, "test": test}.items() if file}
     if named := find_named(source, columns, named_task):
@@ -52,6 +58,29 @@ def load_task_data(
         splits = _split(given, source)
     names = list(splits["train"][0])
     return DatasetDict({name: to_dataset(records, names) for name, records in splits.items()})
+
+
+def _with_candidates(data: DatasetDict, source: str | Path) -> DatasetDict:
+    """Each row gets its label in words, and all of the set's labels to choose from."""
+    words = named.label_words if (named := find_named(source, None)) else {}
+    labels = {name: [words.get(label, label) for label in rows["label"][:]] for name, rows in data.items()}
+    if len(candidates := sorted(set(chain(*labels.values())))) < 2:
+        raise InputError(
+            f"{source}: every label is {candidates[0]!r}. There must be two or more to choose from."
+        )
+    if meaningless := [label for label in candidates if not any(map(str.isalpha, label))]:
+        raise InputError(
+            f"{source}: zero-shot classification reads labels as words, and {meaningless[0]!r} is none. "
+            "Write the labels out, as in positive and negative."
+        )
+    return DatasetDict(
+        {
+            name: Dataset.from_dict(
+                {"text": data[name]["text"][:], "label": own, "candidates": [candidates] * len(own)}
+            )
+            for name, own in labels.items()
+        }
+    )
 
 
 def _named_texts(name: str, named: NamedSet) -> Splits:

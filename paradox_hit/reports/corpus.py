@@ -14,6 +14,7 @@ from evaluate_metrics.scripts import script_shares
 from evaluate_metrics.signature import sign
 from evaluate_metrics.tagging import TaggedText
 from paradox_hit.errors import InputError
+from paradox_hit.reports.hindi_parts import hindi_word_sections, top_hindi_words
 from paradox_hit.reports.plots import LENGTH_NOTE, draw_author_habits, draw_distributions
 from paradox_hit.reports.report import Report
 from paradox_hit.reports.sections import Cell, FrequentWords, Plot, Samples, Section, Table
@@ -56,6 +57,7 @@ def corpus_report(corpus: Dataset, *, name: str, tagger: Any = None, seed: int =
         **describe(texts),
         "script_shares": script_shares(word for text in texts for word, _ in text.words()),
         "frequent_words": frequent_words(texts),
+        "top_hindi_words": top_hindi_words(texts, seed),
         "by_author": by_author,
     }
     written_by = f" by {counted(len(by_author), 'author')}" if by_author else ""
@@ -65,6 +67,7 @@ def corpus_report(corpus: Dataset, *, name: str, tagger: Any = None, seed: int =
         *_corpus_tables(results),
         *_plots(texts, authors, languages[0]),
         FrequentWords({"": results["frequent_words"]}),
+        *hindi_word_sections({"": results["top_hindi_words"]}),
         Samples(["Text"], samples),
         *([_author_table(by_author, languages[:_MOST_LANGUAGE_COLUMNS])] if by_author else []),
     ]

@@ -12,6 +12,7 @@ from evaluate_metrics.signature import sign
 from paradox_hit.errors import InputError
 from paradox_hit.reports.comparison import Comparison
 from paradox_hit.reports.generation_sections import generation_sections, summary
+from paradox_hit.reports.hindi_parts import top_hindi_words
 from paradox_hit.reports.intervals import RESAMPLES
 from paradox_hit.reports.report import Report
 from paradox_hit.reports.texts import authors_and_texts, frequent_words
@@ -57,6 +58,7 @@ def generation_report(
         }
         scored[condition] = comparison.score(texts, seeded)
         conditions[condition] = comparison.condition_results(scored[condition], rivals, seeded)
+    tagged = {"real": comparison.real, **{condition: outputs.texts for condition, outputs in scored.items()}}
     named_authors = set(authors) - {""}
     results = {
         "name": name,
@@ -69,6 +71,7 @@ def generation_report(
         **{key: _finite((likelihood or {}).get(key)) for key in ("perplexity", "bits_per_character")},
         "fixed_text": trivial["fixed_text"][0] if trivial else None,
         "frequent_words": frequent_words(comparison.real),
+        "top_hindi_words": {source: top_hindi_words(texts, seed) for source, texts in tagged.items()},
         "conditions": conditions,
     }
     generated_languages = [language for found in conditions.values() for language in found["frequent_words"]]

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from paradox_hit.reports.comparison import Comparison, ScoredOutputs
+from paradox_hit.reports.hindi_parts import hindi_word_sections
 from paradox_hit.reports.intervals import SCORES
 from paradox_hit.reports.plots import (
     LENGTH_NOTE,
@@ -66,6 +67,7 @@ def generation_sections(
         *(_variety_table(results, condition) for condition in scored),
         _correlation_plot(scored, results["unit"]),
         FrequentWords({"real": results["frequent_words"], **words}),
+        *hindi_word_sections(results["top_hindi_words"]),
         Samples(["Real", *map(str.title, scored)], samples),
     ]
 

@@ -53,7 +53,7 @@ def render_page(report: "Report") -> str:
 def _image(plot: Plot) -> str:
     picture = io.BytesIO()
     with rc_context(_PLOT_STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(11, 3), layout="constrained")
+        figure = Figure(figsize=(11, plot.height), layout="constrained")
         plot.draw(figure)
         figure.savefig(picture, format="svg", dpi=180, metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()

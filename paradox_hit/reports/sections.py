@@ -39,6 +39,7 @@ class Plot:
     title: str
     note: str
     draw: Callable[["Figure"], None]
+    height: float = 3.0  # in inches
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,34 @@ class Samples:
         return any(author for author, _ in self.rows)
 
 
-Section = Table | Plot | FrequentWords | Samples
+@dataclass(frozen=True)
+class AttendedText:
+    words: Sequence[str]
+    word: int | None  # the place of the word that was tagged; None if the whole text was labelled
+    predicted: str
+    gold: str | None
+    weights: Sequence[float]  # one for each word
+    characters: Sequence[Sequence[tuple[str, float]]]
+
+    def shades(self) -> list[float]:
+        """From 0 to 1. A tagged word is left out of the scale, since it attends most to itself."""
+        others = [weight for place, weight in enumerate(self.weights) if place != self.word] or [0.0]
+        spread = max(others) - min(others) or 1.0
+        return [min(max((weight - min(others)) / spread, 0), 1) for weight in self.weights]
+
+
+@dataclass(frozen=True)
+class Attention:
+    kind = "attention"
+    title = "Attention"
+    note = (
+        "A darker word gets more of the network's attention. Below it, a darker character weighs more in the "
+        "word's vector. A frame marks the word that is tagged. The linear part of a classifier is not shown."
+    )
+    samples: Sequence[AttendedText]
+
+
+Section = Table | Plot | FrequentWords | Samples | Attention
 
 
 def format_cell(cell: Cell) -> tuple[str, str]:

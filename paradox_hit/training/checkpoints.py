@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from pickle import UnpicklingError
@@ -38,6 +39,16 @@ def refuse_to_overwrite(args: TrainingArguments) -> None:
         raise InputError(
             f"{folder} holds {what}. Choose another --output_dir, or pass --overwrite_output_dir."
         )
+
+
+def unfinished_settings(args: TrainingArguments) -> dict[str, Any] | None:
+    """The settings of the run that `args` would resume, if there is one."""
+    last = max(Path(args.output_dir).glob("checkpoints/step-*"), default=None)
+    if last is None or args.overwrite_output_dir:
+        return None
+    with suppress(OSError, json.JSONDecodeError):  # resuming reports the damage
+        return json.loads((last / "run.json").read_text(encoding="utf-8")).get("settings")
+    return None
 
 
 class RunFolder:

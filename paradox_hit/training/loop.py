@@ -79,7 +79,9 @@ def train(task: Task, args: TrainingArguments) -> TrainingResult:
     accelerator.unwrap_model(model, keep_fp32_wrapper=False)
     task.model.load_state_dict(progress.best_weights)
     task.model.eval()
-    result = TrainingResult(progress.step, progress.best_step, progress.best_scores, progress.history)
+    with torch.no_grad():
+        scores = task.adjust(task.model) if task.adjust else progress.best_scores
+    result = TrainingResult(progress.step, progress.best_step, scores, progress.history)
     folder.save_model(result)
     for tracker in accelerator.trackers:
         tracker.finish()

@@ -7,6 +7,7 @@ import torch
 
 from modeling_hit import HitConfig, HitTokenizer, WordTagger
 from paradox_hit.tasks.hit import HitArguments, train_hit
+from paradox_hit.tasks.hit.arguments import TASKS
 from paradox_hit.training import TrainingArguments
 
 TINY = {
@@ -52,7 +53,7 @@ def _row(task, rng):
     if task == "fill-mask":  # each word is given away by its neighbour
         return {"text": " ".join(f"{word} {NUMBERS[word]}" for word in english)}
     place = rng.randrange(len(english))
-    if task == "text-classification":
+    if task in ("text-classification", "zero-shot-classification"):
         word, label = rng.choice([("mast", "good"), ("bakwas", "bad")])
         return {"text": " ".join([*english[:place], word, *english[place:]]), "label": label}
     tags = ["O"] * len(english)
@@ -66,7 +67,7 @@ def _row(task, rng):
 def toy_data(tmp_path_factory):
     """A file for each task, with a rule that a tiny model can learn."""
     files = {}
-    for task in ("text-classification", "token-classification", "fill-mask", "seq2seq"):
+    for task in TASKS:
         rng = random.Random(0)
         files[task] = tmp_path_factory.mktemp("data") / "rows.jsonl"
         files[task].write_text("".join(json.dumps(_row(task, rng)) + "\n" for _ in range(400)))
@@ -93,5 +94,6 @@ def trained(train_toy):
         "text-classification": train_toy("text-classification", 25),
         "token-classification": train_toy("token-classification", 30, ["use_crf=true"]),
         "fill-mask": train_toy("fill-mask", 150, calm),
-        "seq2seq": train_toy("seq2seq", 200, calm),
+        "seq2seq": train_toy("seq2seq", 300, calm),
+        "zero-shot-classification": train_toy("zero-shot-classification", 60, calm),
     }

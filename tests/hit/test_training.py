@@ -2,6 +2,7 @@ import json
 
 import pytest
 import torch
+from datasets import Dataset
 
 from modeling_hit import HitTokenizer
 from paradox_hit.corpora import load_task_data
@@ -20,6 +21,7 @@ from paradox_hit.tasks.hit.held_out import HeldOut
         ("token-classification", "span_f1"),
         ("fill-mask", "accuracy"),
         ("seq2seq", "rouge_l"),
+        ("zero-shot-classification", "macro_f1"),
     ],
 )
 def test_each_head_learns_its_rule(trained, toy_data, task, score):
@@ -83,6 +85,26 @@ def test_exclude_drops_another_sets_held_out_texts(train_toy, tmp_path):
     *_, tokenizer = train_toy("fill-mask", 1, data=str(data), exclude=[str(other)])
     assert tokenizer.get_vocab().keys() - set(tokenizer.all_special_tokens) == {"khuli", "kitaab"}
     assert load_task_data(data, "fill-mask")["train"].num_rows == 4
+
+
+def test_more_data_is_trained_on_without_what_either_set_holds_out(train_toy, tmp_path):
+    texts = {"own": ("gupt baat", "chhupi cheez"), "more": ("chhupi cheez", "gupt baat")}
+    for name, (shared, held_out) in texts.items():
+        (folder := tmp_path / name).mkdir()
+        (folder / "train.txt").write_text(f"{shared}\n{name} kitaab\n" * 2)
+        (folder / "validation.txt").write_text("kitaab " * 8)
+        (folder / "test.txt").write_text(held_out)
+    *_, tokenizer = train_toy("fill-mask", 1, data=str(tmp_path / "own"), more_data=[str(tmp_path / "more")])
+    assert tokenizer.get_vocab().keys() - set(tokenizer.all_special_tokens) == {"own", "more", "kitaab"}
+
+
+def test_a_split_that_repeats_training_texts_is_also_scored_without_them(trained, monkeypatch):
+    seen = [{"text": "one mast", "label": "good"}, {"text": "two bakwas", "label": "bad"}]
+    splits = {"train": seen, "test": [*seen, seen[0], {"text": "six mast", "label": "bad"}]}
+    data = {name: Dataset.from_list(rows) for name, rows in splits.items()}
+    monkeypatch.setattr("paradox_hit.tasks.hit.evaluation.load_task_data", lambda *_, **__: data)
+    scores = evaluate_hit(trained["text-classification"][0], "intent-hindi")
+    assert (scores["accuracy"], scores["unseen_texts"], scores["unseen_accuracy"]) == (0.75, 1, 0)
 
 
 def test_a_copy_is_recognised_by_a_run_of_words():

@@ -39,6 +39,7 @@ def _whole(reader: Reader, file: str) -> list[Part]:
 _OWN_SPLITS = {"train": "train", "validation": "validation", "test": "test"}
 _dravidian_lines = partial(readers.tabbed_lines, header=True, text=0, label=1)
 _dravidian_sheet = partial(readers.table, text="text", label="category")
+_dstc2_turns = partial(readers.table, text="Utterance", label="Intent", slots="Slot_Names")
 _ud_languages = partial(readers.word_languages, corpus="ud")
 
 NAMED_SETS: dict[str, NamedSet] = {
@@ -101,22 +102,27 @@ NAMED_SETS: dict[str, NamedSet] = {
                 partial(readers.tabbed_lines, text=0, label=1),
                 f"{_HIT}/MSH-Comics-Sarcasm/hindi_{quality}-codemix.txt",
             ),
+            label_words={"0": f"non-{quality}", "1": quality},
         )
         for quality in ("sarcasm", "humour")
     },
     **{
-        f"intent-{language}": _classification(
+        f"{task}-{language}": _classification(
             (code, "en"),
             _DSTC2_CREDIT,
             _HIT_COPY,
             _parts(
-                partial(readers.table, text="Utterance", label="Intent", slots="Slot_Names"),
+                reader,
                 f"{_HIT}/IITMadras-CodeMixIntent/GCN-SeA/data/{language[:2]}-dstc2/p-dialog-dstc2-{{}}.csv",
                 train="train",
                 test="test",
             ),
             keep_repeats=True,
         )
+        for task, reader in {
+            "intent": _dstc2_turns,
+            "slots": partial(readers.slot_names, turns=_dstc2_turns),
+        }.items()
         for language, code in _DSTC2_LANGUAGES.items()
     },
     "pos-hindi": _tagging(

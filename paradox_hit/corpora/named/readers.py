@@ -5,7 +5,7 @@ Each file is pinned by its checksum, so these readers trust its layout and leave
 
 import json
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import NoReturn
@@ -80,6 +80,12 @@ def outermost_slots(path: Path, field: int) -> Iterator[Record]:
                 tags.append(f"{prefix}-{slot}" if slot else "O")
                 prefix = "I"
         yield {"tokens": tokens, "tags": tags}
+
+
+def slot_names(path: Path, turns: Callable[[Path], Iterator[Record]]) -> Iterator[Record]:
+    """Texts whose label is the names of the slots that they fill, in alphabetical order."""
+    for turn in turns(path):
+        yield {"text": turn["text"], "label": ", ".join(sorted(turn["slots"].split(", "))) or "none"}
 
 
 def xml_sentences(path: Path) -> Iterator[Record]:

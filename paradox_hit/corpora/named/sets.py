@@ -1,6 +1,6 @@
 """What declares a named set, and how its splits are made from that."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pickle import UnpicklingError
 from xml.etree.ElementTree import ParseError
@@ -32,6 +32,7 @@ class NamedSet:
     terms: str
     parts: Sequence[Part] = field(default=(), repr=False)
     keep_repeats: bool = field(default=False, repr=False)
+    label_words: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)  # for zero-shot
 
 
 def read_named(named: NamedSet) -> Splits:

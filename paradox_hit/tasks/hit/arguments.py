@@ -11,7 +11,7 @@ from paradox_hit.corpora import NAMED_SETS
 from paradox_hit.errors import InputError
 from paradox_hit.training.arguments import TrainingArguments, flag
 
-TASKS = ("text-classification", "token-classification", "fill-mask", "seq2seq")
+TASKS = ("text-classification", "token-classification", "fill-mask", "seq2seq", "zero-shot-classification")
 _PAPER_TRAINING = {
     "optim": "adamw",
     "learning_rate": 1e-3,
@@ -36,9 +36,13 @@ class HitArguments:
     vocab_size: int = flag(30_000, "the most words in a new vocabulary, or to add to a checkpoint's")
     min_word_count: int | None = flag(None, "rarer words are known by their characters; 2, or 1 for seq2seq")
     lowercase: bool = flag(True, "a new vocabulary ignores case; the characters keep it")
-    tfidf_features: int = flag(50_000, "text classification: the most n-grams of each kind; 0 is off")
+    tfidf_features: int = flag(50_000, "classifiers: the most n-grams of words, and of characters; 0 is off")
     mask_probability: float = flag(0.15, "fill-mask: the share of words to predict")
     metric: str | None = flag(None, "the validation score that chooses the weights; by default the task's")
+    more_data: list[str] = flag([], "further sets to train and validate on, together with --data")
+    copy_unknown_words: bool = flag(
+        False, "seq2seq: copy names and the like; decode with decode_with_sources"
+    )
 
     def __post_init__(self) -> None:
         if not self.data:
@@ -51,6 +55,8 @@ class HitArguments:
             raise InputError("A checkpoint has its own size. Leave out --preset or --model_name_or_path.")
         if self.freeze_encoder and not self.model_name_or_path:
             raise InputError("--freeze_encoder needs a trained encoder. Give --model_name_or_path.")
+        if self.copy_unknown_words and self.task != "seq2seq":
+            raise InputError(f"--copy_unknown_words is for seq2seq, not for {self.task}.")
         if not 0 < self.mask_probability <= 1:
             raise InputError(
                 f"mask_probability is {self.mask_probability}, but must be above 0 and at most 1."

@@ -36,7 +36,12 @@ _GENERATE = """from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 tokenizer = AutoTokenizer.from_pretrained("<this folder>", trust_remote_code=True)
 model = AutoModelForSeq2SeqLM.from_pretrained("<this folder>", trust_remote_code=True)
 written = model.generate(**tokenizer(["a text"], return_tensors="pt"))
-tokenizer.batch_decode(written, skip_special_tokens=True)"""
+tokenizer.decode_with_sources(written, ["a text"])"""
+_ZERO_SHOT = """from transformers import pipeline
+
+classify = pipeline("zero-shot-classification", "<this folder>", trust_remote_code=True)
+classify("kal ka match zabardast tha", candidate_labels=["positive", "negative"])"""
+_USAGE = {"seq2seq": _GENERATE, "zero-shot-classification": _ZERO_SHOT}
 
 
 def write_card(model: Any, args: HitArguments, result: TrainingResult) -> str:
@@ -50,8 +55,8 @@ def write_card(model: Any, args: HitArguments, result: TrainingResult) -> str:
         metadata=metadata("HIT", str(args.task), str(args.data), result.validation, **fields),
         task=args.task,
         parameters=model.num_parameters(),
-        usage=_GENERATE if args.task == "seq2seq" else _PIPELINE.format(task=args.task, word=word),
-        data=credit(str(args.data)),
+        usage=_USAGE.get(str(args.task)) or _PIPELINE.format(task=args.task, word=word),
+        data="\n- ".join(map(credit, [str(args.data), *args.more_data])),
         start=start,
         result=result,
         scores=score_table(result.validation),

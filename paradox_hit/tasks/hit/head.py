@@ -31,15 +31,28 @@ class Head(ABC):
     model_class: ClassVar[Any]
     metrics: ClassVar[tuple[str, ...]]  # those that may choose the weights, the default first
     writes_words: ClassVar[bool] = False
+    matches_labels: ClassVar[bool] = False
     min_word_count: ClassVar[int] = 2
 
     def __init__(self, config: HitConfig, tokenizer: HitTokenizer) -> None:
         self.config, self.tokenizer = config, tokenizer
+        self.fits_apart = False  # whether the linear model and the network are to learn each on its own
 
     @staticmethod
     @abstractmethod
     def read(row: Record) -> Example:
         """A row of `load_task_data`, split into words."""
+
+    @classmethod
+    def is_head_of(cls, config: HitConfig) -> bool:
+        return (
+            config.architectures == [cls.model_class.__name__] and config.match_labels == cls.matches_labels
+        )
+
+    @staticmethod
+    def recommended(config: HitConfig, examples: Sequence[Example]) -> dict[str, Any]:
+        """What a new head gets beyond the paper's, as fields of the config."""
+        return {}
 
     def fit(self, examples: Sequence[Example], args: HitArguments, is_trained: bool) -> bool:
         """Set the config and tokenizer up for the training examples.
@@ -53,9 +66,12 @@ class Head(ABC):
             raise InputError(f"Every training label is {labels[0]!r}. A classifier needs two labels or more.")
         else:
             is_trained = False
+        self.name_labels(labels)
+        return is_trained
+
+    def name_labels(self, labels: Sequence[str]) -> None:
         self.config.id2label = dict(enumerate(labels))
         self.config.label2id = {label: id for id, label in enumerate(labels)}
-        return is_trained
 
     def prepare(self, example: Example) -> Example:
         """Add whatever is too slow to compute at each showing."""
@@ -73,6 +89,11 @@ class Head(ABC):
 
     def configure_model(self, model: Any, examples: Sequence[Example]) -> None:  # noqa: B027
         """Set what is saved with the model and is not in its config."""
+
+    def fit_linear_part(  # noqa: B027
+        self, model: Any, examples: Sequence[Example], validation: Sequence[Example]
+    ) -> None:
+        """Fit and freeze a new classifier's linear model, if it is to have one. The examples are prepared."""
 
     @abstractmethod
     def collate(self, examples: list[Example]) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from datasets import DatasetDict
+
 from modeling_hit.words import can_have_language, normalize_word, split_words
 from paradox_hit.corpora import NAMED_SETS, load_task_data
 from paradox_hit.tasks.hit.arguments import TASKS
@@ -22,8 +24,13 @@ class HeldOut:
 def held_out_texts(source: str) -> Iterator[list[str]]:
     """The words of each validation and test text of a named set or a file."""
     named = NAMED_SETS.get(source)
-    data = load_task_data(source, named.task if named and named.task in TASKS else "fill-mask")
-    for split in ("validation", "test"):
+    return held_out_words(
+        load_task_data(source, named.task if named and named.task in TASKS else "fill-mask")
+    )
+
+
+def held_out_words(data: DatasetDict) -> Iterator[list[str]]:
+    for split in data.keys() - {"train"}:
         for column in {"text", "source", "target", "tokens"} & {*data[split].column_names}:
             texts = {text if isinstance(text, str) else " ".join(text) for text in data[split][column][:]}
             yield from map(split_words, texts)

@@ -1,16 +1,24 @@
 """A text for a text: translation, or a reply."""
 
+import random
+from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.nn.functional import pad
 
-from modeling_hit import HitForConditionalGeneration
-from modeling_hit.words import split_words
+from modeling_hit import HitConfig, HitForConditionalGeneration
+from modeling_hit.tokenization_hit import COPY_TOKENS
+from modeling_hit.words import normalize_word, split_words
 from paradox_hit.corpora.splits import Record
+from paradox_hit.tasks.hit.arguments import HitArguments
 from paradox_hit.tasks.hit.head import Example, Head, Scores
 from paradox_hit.tasks.hit.scores import text_scores
+
+_HIDDEN_IF_SEEN_ONCE = 0.6  # the chance falls with a word's count
 
 
 class Seq2Seq(Head):
@@ -22,6 +30,19 @@ class Seq2Seq(Head):
     @staticmethod
     def read(row: Record) -> Example:
         return Example(split_words(row["source"]), split_words(row["target"]))
+
+    @staticmethod
+    def recommended(config: HitConfig, examples: Sequence[Example]) -> dict[str, Any]:
+        return {"use_copying": True}
+
+    def fit(self, examples: Sequence[Example], args: HitArguments, is_trained: bool) -> bool:
+        config, tokenizer = self.config, self.tokenizer
+        if args.copy_unknown_words:
+            tokenizer.learn([COPY_TOKENS], len(tokenizer) + len(COPY_TOKENS), min_count=1)
+            config.vocab_size, config.character_vocab_size = len(tokenizer), tokenizer.character_vocab_size
+            config.use_copying, config.copy_token_ids = True, tokenizer.convert_tokens_to_ids(COPY_TOKENS)
+        self._counts = Counter(_plain(word) for example in examples for word in example.words)
+        return super().fit(examples, args, is_trained)
 
     def label_count(self, example: Example) -> int:
         return len(example.target) + 1
@@ -46,17 +67,45 @@ class Seq2Seq(Head):
         labels = pad(labels, (0, 1), value=-100)
         ends = [len(example.target) for example in examples]
         labels[range(len(labels)), ends] = torch.tensor(self.config.eos_token_id)
-        return {**self.inputs(examples), "labels": labels}
+        inputs = self.inputs(examples)
+        if self.config.copy_token_ids:
+            for example, source, target in zip(examples, inputs["input_ids"], labels, strict=True):
+                self._teach_copying(example, source, target)
+        return {**inputs, "labels": labels}
+
+    def _teach_copying(self, example: Example, source: Tensor, labels: Tensor) -> None:
+        """Show some rare words of `source` as unknown, and put copy tokens for them into `labels`."""
+        words, unknown = list(map(_plain, example.words)), self.config.unk_token_id
+        hidden = {word for word in words if random.random() * self._counts[word] < _HIDDEN_IF_SEEN_ONCE}
+        places = [
+            place
+            for place, id in enumerate(source.tolist()[: len(words)])
+            if id == unknown or words[place] in hidden
+        ]
+        source[places] = unknown
+        copies: dict[str, int] = {}
+        for place, token in zip(places, self.config.copy_token_ids or [], strict=False):
+            copies.setdefault(words[place], token)
+        for place, word in enumerate(map(_plain, example.target)):
+            if word in copies:
+                labels[place] = copies[word]
 
     def predict(self, model: Any, examples: Sequence[Example]) -> tuple[list[list[str]], int]:
         """The words of each output, and how many outputs the length limit cut off."""
-        written: dict[int, list[int]] = {}
-        for rows, inputs in self.batches(examples, model.device):
-            written.update(zip(rows, model.generate(**inputs).tolist(), strict=True))
-        outputs = [written[row] for row in range(len(examples))]
-        words = [self.tokenizer.convert_ids_to_tokens(ids, skip_special_tokens=True) for ids in outputs]
-        return words, sum(self.config.eos_token_id not in ids for ids in outputs)
+        sources = [Example(list(words)) for words in dict.fromkeys(tuple(one.words) for one in examples)]
+        written: dict[tuple[str, ...], tuple[list[str], bool]] = {}
+        for rows, inputs in self.batches(sources, model.device):
+            is_unknown = (inputs["input_ids"] == self.config.unk_token_id).tolist()
+            for row, flags, ids in zip(rows, is_unknown, model.generate(**inputs).tolist(), strict=True):
+                words = self.tokenizer.written_words(ids, list(compress(sources[row].words, flags)))
+                written[tuple(sources[row].words)] = words, self.config.eos_token_id not in ids
+        outputs = [written[tuple(example.words)] for example in examples]
+        return [words for words, _ in outputs], sum(is_cut for _, is_cut in outputs)
 
     def score(self, model: Any, examples: Sequence[Example]) -> Scores:
         words, cut_off = self.predict(model, examples)
         return {**text_scores([example.target for example in examples], words), "cut_off": cut_off}
+
+
+def _plain(word: str) -> str:
+    return normalize_word(word).lower()

@@ -1,6 +1,6 @@
 """The model that training starts from: a new one, or any HIT checkpoint under the head that is wanted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -13,16 +13,40 @@ from paradox_hit.tasks.hit.head import Example, Head
 from paradox_hit.training.overrides import parse_overrides
 
 # What a checkpoint's head put into its config, with the values of a model that has no head.
-_HEADLESS = {"is_encoder_decoder": False, "tfidf_size": 0, "use_crf": False, "problem_type": None}
-_SET_BY_FLAGS = {"vocab_size": "--vocab_size", "tfidf_size": "--tfidf_features"}
+_HEADLESS = {
+    "is_encoder_decoder": False,
+    "problem_type": None,
+    "tfidf_size": 0,
+    "ngram_size": 0,
+    "linear_share": 0.0,
+    "use_crf": False,
+    "match_labels": False,
+    "use_copying": False,
+    "copy_token_ids": None,
+}
+_SET_BY_FLAGS = {
+    "vocab_size": "--vocab_size",
+    "tfidf_size": "--tfidf_features",
+    "ngram_size": "--tfidf_features",
+    "match_labels": "--task",
+    "copy_token_ids": "--copy_unknown_words",
+}
 _WORD_TABLES = ("embed_words.weight", "lm_head.weight", "lm_head.bias")
 
 
-def starting_point(args: HitArguments, kind: type[Head], examples: Sequence[Example]) -> tuple[Any, Head]:
-    """The vocabulary, the labels and TF-IDF are learnt from the training `examples` alone."""
+def starting_point(
+    args: HitArguments,
+    kind: type[Head],
+    examples: Sequence[Example],
+    resumed: Mapping[str, Any] | None = None,
+) -> tuple[Any, Head]:
+    """The vocabulary, the labels and TF-IDF are learnt from the training `examples` alone.
+
+    `resumed` has the settings of an unfinished run. It keeps its head, whatever is recommended today.
+    """
     overrides = parse_overrides(args.config_overrides, HitConfig)
     for name in overrides.keys() & _SET_BY_FLAGS.keys():
-        raise InputError(f"{name} follows from the data. Bound it with {_SET_BY_FLAGS[name]}.")
+        raise InputError(f"{name} cannot be overridden. It follows from {_SET_BY_FLAGS[name]}.")
     if overrides.get("use_crf") and args.task != "token-classification":
         raise InputError(f"A CRF is for token-classification, not for {args.task}.")
     source = None
@@ -32,11 +56,16 @@ def starting_point(args: HitArguments, kind: type[Head], examples: Sequence[Exam
     else:
         config = HitConfig.from_preset(args.preset or "default")
         tokenizer = HitTokenizer.from_texts([], do_lower_case=args.lowercase)
-    is_trained = isinstance(source, kind.model_class)
+    is_trained = source is not None and kind.is_head_of(config)
     if not is_trained:
         config.update({**_HEADLESS, "num_labels": 2})
         tokenizer.tfidf = None
     config.update(overrides)
+    if not is_trained and args.preset != "paper":
+        for name, value in kind.recommended(config, examples).items():
+            setattr(
+                config, name, overrides.get(name, resumed.get(name, _HEADLESS[name]) if resumed else value)
+            )
 
     if kind.writes_words or not args.freeze_encoder:  # a frozen encoder could not learn new words
         texts = [example.words for example in examples]

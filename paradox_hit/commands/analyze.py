@@ -1,0 +1,38 @@
+"""Show what a HIT checkpoint confuses, how its vectors lie, and what its predictions attend to."""
+
+import argparse
+
+from paradox_hit.commands.options import add_columns_argument
+from paradox_hit.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", required=True, help="a HIT checkpoint's name, folder or Hub id")
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--data", help="labelled or tagged texts: a file or a named set")
+    what.add_argument("--texts", nargs="+", metavar="TEXT", help="show only the attention, for these texts")
+    parser.add_argument("--labels", nargs="+", default=[], help="with --texts, a zero-shot model's choices")
+    parser.add_argument(
+        "--split",
+        choices=["train", "validation", "test", "all"],
+        default="validation",
+        help="(default: %(default)s)",
+    )
+    add_columns_argument(parser)
+    parser.add_argument("--seed", type=int, default=0, help="chooses the samples (default: %(default)s)")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--html", metavar="FILE", help="also write a page with the plots and the attention")
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.labels and not args.texts:
+        raise InputError("--labels goes with --texts. With --data, the labels are the data's own.")
+
+    from paradox_hit.reports import emit
+    from paradox_hit.tasks.hit import analyze_hit, explain_hit
+
+    if args.texts:
+        report = explain_hit(args.model, args.texts, args.labels)
+    else:
+        report = analyze_hit(args.model, args.data, args.split, args.columns, args.seed)
+    emit(report, args.json, args.html)
