@@ -1,0 +1,1 @@
+"""The runs behind the HIT tables, their results, and the tables."""
