@@ -46,16 +46,9 @@ def test_the_linear_part_alone_knows_the_rule_before_any_training(train_toy, toy
 
 
 @pytest.mark.parametrize("task", CLASSIFIERS)
-def test_the_network_learns_as_if_there_were_no_linear_part(train_toy, trained, task):
-    calm, start = ["dropout=0", "word_dropout=0"], {"model_name_or_path": str(trained["fill-mask"][0])}
-    blended, alone = (
-        train_toy(task, 3, [*calm, "init_std=1e-9"], tfidf_features=count, **start)[0] for count in (50, 0)
-    )
-    losses = [
-        json.loads((one / "training.json").read_text())["history"][0]["training_loss"]
-        for one in (blended, alone)
-    ]
-    assert losses[0] == pytest.approx(losses[1])
+def test_the_network_learns_alike_whatever_the_linear_share(train_toy, task):
+    low, high = (train_toy(task, 3, [f"linear_share={share}"])[1].state_dict() for share in (0.1, 0.9))
+    assert all(torch.equal(weight, high[name]) for name, weight in low.items())
 
 
 @pytest.mark.parametrize("task", CLASSIFIERS)
