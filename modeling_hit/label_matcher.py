@@ -29,13 +29,14 @@ class LabelMatcher(nn.Module):
             )
         ends_ahead = ends.flip(1).cumsum(1).flip(1)
         in_text, in_label = mask & (ends_ahead > ends.long()), mask & (ends_ahead == 0)
-        spellings = input_ids[..., None] if character_ids is None else character_ids
 
         # A text comes once for each of its labels, and is encoded once.
-        texts = torch.cat([input_ids[..., None] + 1, spellings], -1).flatten(1)
-        texts = texts * in_text.repeat_interleave(1 + spellings.shape[-1], dim=1)
+        texts = input_ids[..., None] + 1
+        texts = texts if character_ids is None else torch.cat([texts, character_ids], -1)
+        texts = (texts * in_text[..., None]).flatten(1)
         is_new = pad((texts[1:] != texts[:-1]).any(1), (1, 0), value=True)
-        text_vectors = encoder(input_ids[is_new], in_text[is_new], spellings[is_new]).pooler_output
-        label_vectors = encoder(input_ids, in_label, spellings).pooler_output
+        spellings = None if character_ids is None else character_ids[is_new]
+        text_vectors = encoder(input_ids[is_new], in_text[is_new], spellings).pooler_output
+        label_vectors = encoder(input_ids, in_label, character_ids).pooler_output
         odds = (self.place(text_vectors)[is_new.cumsum(0) - 1] * self.place(label_vectors)).sum(-1)
         return pad(odds[:, None], (1, 0))

@@ -33,8 +33,9 @@ class Pointer(nn.Module):
 
         # A token that stands in several places gathers their odds at the first of them.
         log_odds = scores - logits.gather(2, ids[:, None, :].expand_as(scores))
-        same = (ids[:, :, None] == ids[:, None, :]) & real[:, :, None] & real[:, None, :]  # [B, M, M]
-        first = same & ~same.triu(1).any(1, keepdim=True)
-        with torch.autocast(logits.device.type, enabled=False):
-            odds = log_odds.float().clamp(-60, 60).exp() @ first.float()
+        places = torch.arange(ids.shape[1], device=ids.device).expand_as(ids)
+        by_token = ids.new_empty(len(ids), logits.shape[-1])
+        first = by_token.scatter_reduce_(1, ids, places, "amin", include_self=False).gather(1, ids)
+        own_odds = log_odds.float().clamp(-60, 60).exp() * real[:, None, :]
+        odds = torch.zeros_like(own_odds).scatter_add(2, first[:, None, :].expand_as(scores), own_odds)
         return logits.scatter_add(2, ids[:, None, :].expand_as(scores), odds.log1p().to(logits.dtype))

@@ -17,6 +17,11 @@ class Lesson(NamedTuple):
     seed: int
     folder: Path
 
+    @property
+    def is_finished(self) -> bool:
+        """A model that was trained and never scored is trained again."""
+        return (self.folder / "config.json").exists()
+
 
 class Trained(NamedTuple):
     predict: Callable[[list[Record]], list[Any]]  # a label, a list of tags or a list of words for each row

@@ -88,5 +88,5 @@ def mbert(lesson: Lesson) -> Trained:
         metric="score",
         greater_is_better=True,
     )
-    train(task, TrainingArguments(str(lesson.folder), seed=lesson.seed, **_RECIPE))
+    train(task, TrainingArguments(str(lesson.folder), lesson.is_finished, seed=lesson.seed, **_RECIPE))
     return Trained(bert.predict, bert.model.num_parameters())

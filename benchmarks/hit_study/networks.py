@@ -39,7 +39,7 @@ def hit(lesson: Lesson, flags: Sequence[str], most_words: int, with_lstm: bool =
         "task": lesson.task,
         "data": lesson.folder.parent.name,
         "output_dir": str(lesson.folder),
-        "overwrite_output_dir": (lesson.folder / "config.json").exists(),
+        "overwrite_output_dir": lesson.is_finished,
         "max_steps": updates,
         "eval_steps": math.ceil(updates / _VALIDATIONS),
         "seed": lesson.seed,

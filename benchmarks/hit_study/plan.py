@@ -41,7 +41,7 @@ VARIANTS = {
     "bilstm": _WORDS_ONLY,
 }
 _BASELINES = {"svm": tfidf_svm, "crf": crf, "mbert": mbert, "copy": copy_source, "nearest": nearest_turn}
-_FULL_RUN, _SHORT_RUN = 900_000, 400_000  # in words read
+_FULL_RUN, _RESPONSE_RUN, _STUDY_RUN = 900_000, 400_000, 250_000  # in words read
 
 
 def linear_baseline(name: str) -> str:
@@ -53,14 +53,14 @@ def all_runs() -> Iterator[Run]:
     yield from (Run(name, system) for name in LABELLED for system in (linear_baseline(name), "hit"))
     yield Run("sentiment-hindi", "zero-shot")
     yield from (Run(*one) for one in product(WRITTEN, ("copy", "nearest", "hit", "plain")))
-    yield from (
-        Run(name, system, seed) for seed in SEEDS for system in ("hit", *VARIANTS) for name in STUDIED
-    )
-    yield from (Run(name, "mbert") for name in STUDIED)
     for names in TRANSFER.values():
         yield from (Run(*one) for one in product(names, ("source", "network")))
         for (source, target), how in product(permutations(names, 2), ("frozen", "tuned")):
             yield Run(target, f"{how}-from-{source}")
+    yield from (
+        Run(name, system, seed) for seed in SEEDS for system in ("hit", *VARIANTS) for name in STUDIED
+    )
+    yield from (Run(name, "mbert") for name in STUDIED)
 
 
 def source_of(run: Run) -> Run | None:
@@ -77,8 +77,8 @@ def system_of(run: Run, root: Path) -> Callable[[Lesson], Trained]:
     if run.system in _BASELINES:
         return _BASELINES[run.system]
     if run.data in WRITTEN:
-        own = "--copy_unknown_words" if run.system == "hit" else f"{_PLAIN} use_copying=false"
-        most_words = _SHORT_RUN if run.data.startswith("response") else _FULL_RUN
+        own = "--copy_unknown_words" if run.system == "hit" else _PLAIN
+        most_words = _RESPONSE_RUN if run.data.startswith("response") else _FULL_RUN
         return partial(hit, flags=f"--vocab_size 8000 {own}".split(), most_words=most_words)
     if run.system == "hit":
         return partial(hit, flags=_BASE.split() if run.data in FROM_BASE else [], most_words=_FULL_RUN)
@@ -90,5 +90,5 @@ def system_of(run: Run, root: Path) -> Callable[[Lesson], Trained]:
     else:
         flags = VARIANTS[run.system].split()
     return partial(
-        hit, flags=[*_NETWORK.split(), *flags], most_words=_SHORT_RUN, with_lstm=run.system == "bilstm"
+        hit, flags=[*_NETWORK.split(), *flags], most_words=_STUDY_RUN, with_lstm=run.system == "bilstm"
     )

@@ -131,6 +131,16 @@ class Tables:
                 ", ".join(_number(self.score(name, "hit", metric=one)) for one in ("rouge_l", "meteor")),
                 ", ".join(_millions(self.field(name, one, "parameters")) for one in ("hit", "plain")),
             )
+            ours, *theirs = (self.score(name, system, part="unseen") for system in ("hit", *rivals))
+            if self.split == "test" and None not in (ours, *theirs):
+                yield (
+                    "its unseen turns",
+                    *map(_number, [ours, *theirs]),
+                    _contest(ours, max(theirs))[-1],
+                    "",
+                    "",
+                    "",
+                )
 
     def zero_shot(self) -> Iterator[Sequence[str]]:
         yield (

@@ -94,6 +94,6 @@ def trained(train_toy):
         "text-classification": train_toy("text-classification", 25),
         "token-classification": train_toy("token-classification", 30, ["use_crf=true"]),
         "fill-mask": train_toy("fill-mask", 150, calm),
-        "seq2seq": train_toy("seq2seq", 300, calm),
+        "seq2seq": train_toy("seq2seq", 200, calm),
         "zero-shot-classification": train_toy("zero-shot-classification", 60, calm),
     }

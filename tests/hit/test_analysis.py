@@ -9,7 +9,7 @@ from modeling_hit.attended import attended
 from modeling_hit.fame import FameSelfAttention
 from modeling_hit.layout import Layout, Sight
 from paradox_hit.reports.analysis import analysis_report
-from paradox_hit.tasks.hit import analyze_hit, evaluate_hit
+from paradox_hit.tasks.hit import analyze_hit, evaluate_hit, explain_hit
 
 LABELLERS = ["text-classification", "token-classification", "zero-shot-classification"]
 
@@ -72,6 +72,17 @@ def test_training_groups_the_vectors_by_label(trained, toy_data):
     )
     assert tuned["clusters"]["by_label"]["silhouette"] > 0.5 > base["clusters"]["by_label"]["silhouette"]
     assert "confusion" not in base
+
+
+def test_a_bare_encoder_is_examined_on_tagged_words_too(trained, toy_data):
+    assert analyze_hit(trained["fill-mask"][0], toy_data["token-classification"]).to_dict()["unit"] == "word"
+
+
+def test_a_tagged_word_is_shown_among_its_neighbours_alone(trained):
+    words = [f"w{number}" for number in range(80)]
+    samples = explain_hit(trained["token-classification"][0], [" ".join(words)]).to_dict()["attention"]
+    assert [one["words"][one["word"]] for one in samples] == words
+    assert max(len(one["words"]) for one in samples) == 33
 
 
 def test_one_label_gives_no_cluster_scores():

@@ -7,7 +7,7 @@ from datasets import Dataset
 from modeling_hit import HitTokenizer
 from paradox_hit.corpora import load_task_data
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.hit import HitArguments, evaluate_hit, parse_arguments
+from paradox_hit.tasks.hit import HitArguments, evaluate_hit, parse_arguments, train_hit
 from paradox_hit.tasks.hit.arguments import TASKS
 from paradox_hit.tasks.hit.fill_mask import FillMask
 from paradox_hit.tasks.hit.head import Example
@@ -96,6 +96,29 @@ def test_more_data_is_trained_on_without_what_either_set_holds_out(train_toy, tm
         (folder / "test.txt").write_text(held_out)
     *_, tokenizer = train_toy("fill-mask", 1, data=str(tmp_path / "own"), more_data=[str(tmp_path / "more")])
     assert tokenizer.get_vocab().keys() - set(tokenizer.all_special_tokens) == {"own", "more", "kitaab"}
+
+
+def test_more_data_leaves_a_sets_own_near_copies_alone(train_toy, toy_data, tmp_path):
+    run = "ek do teen char paanch chhe"
+    for split, word in {"train": "apna", "validation": "doosra", "test": "teesra"}.items():
+        (tmp_path / f"{split}.txt").write_text(f"{run} {word}\n" * 2)
+    *_, tokenizer = train_toy("fill-mask", 1, more_data=[str(tmp_path)])
+    assert "apna" in tokenizer.get_vocab()
+
+
+def test_a_head_that_is_made_anew_for_other_labels_is_like_any_new_head(train_toy):
+    config = train_toy("token-classification", 1, model_name_or_path="hit-hinglish-lid")[1].config
+    assert config.use_crf and config.ngram_size
+
+
+def test_a_classifier_reads_a_bounded_number_of_words_unless_epochs_are_given(toy_data, tmp_path):
+    flags = ["--task", "text-classification", "--data", str(toy_data["text-classification"])]
+    assert parse_arguments(flags)[0].max_words == 1_000_000
+    assert parse_arguments([*flags, "--num_train_epochs", "10"])[0].max_words is None
+    assert parse_arguments(flags, {"num_train_epochs": 6})[1].num_train_epochs == 6
+    words = sum(len(text.split()) for text in load_task_data(flags[-1], flags[1])["train"]["text"][:])
+    flags += ["--max_words", str(3 * words - 1), "--output_dir", str(tmp_path)]
+    assert len(train_hit(*parse_arguments(flags))[-1].history) == 2
 
 
 def test_a_split_that_repeats_training_texts_is_also_scored_without_them(trained, monkeypatch):

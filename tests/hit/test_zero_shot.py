@@ -58,6 +58,15 @@ def test_a_text_without_a_label_is_refused(trained):
     _, model, tokenizer = trained[TASK]
     with pytest.raises(ValueError, match="zero-shot-classification pipeline"):
         model(**tokenizer("mast", return_tensors="pt"))
+    with pytest.raises(ValueError, match="needs character_ids"):
+        model(tokenizer("mast", "good", return_tensors="pt").input_ids)
+
+
+def test_labels_in_another_script_than_the_texts_are_told_apart(train_toy, toy_data, tmp_path):
+    text = toy_data[TASK].read_text().replace('"good"', '"सही"').replace('"bad"', '"बही"')
+    (data := tmp_path / "rows.jsonl").write_text(text, encoding="utf-8")
+    *_, tokenizer = train_toy(TASK, 1, data=str(data))
+    assert tokenizer("सही").character_ids != tokenizer("बही").character_ids
 
 
 def test_the_two_way_figure_is_the_share_of_wrong_labels_beaten(trained, monkeypatch):

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from modeling_hit.attended import MOST_WORDS, attended
 from modeling_hit.words import split_words
 from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.corpora import NAMED_SETS
+from paradox_hit.corpora.columns import Columns, MissingColumnError
+from paradox_hit.corpora.tables import read_rows
 from paradox_hit.errors import InputError
 from paradox_hit.reports import Report
 from paradox_hit.reports.analysis import analysis_report
@@ -23,6 +26,7 @@ from paradox_hit.tasks.hit.heads import HEADS
 
 _MOST_VECTORS = 2000
 _SAMPLES_OF_EACH_KIND = 6
+_WORDS_AROUND = 16  # on each side of a tagged word, so that a long text is not repeated for each of its words
 _TAGGING = "token-classification"
 
 
@@ -36,8 +40,7 @@ def analyze_hit(
 ) -> Report:
     """On labelled or tagged `data`. A checkpoint that predicts no labels gets only its vectors examined."""
     model, tokenizer, task = _load(checkpoint)
-    named = NAMED_SETS.get(str(data))
-    data_task = task or (_TAGGING if named and named.task == _TAGGING else "text-classification")
+    data_task = task or _task_of_data(data, columns)
     head: Any = HEADS[data_task](model.config, tokenizer)
     examples = [head.prepare(head.read(row)) for row in rows_of(data, data_task, split, columns)[0]]
     rng, tags_words = random.Random(seed), data_task == _TAGGING
@@ -94,6 +97,15 @@ def _load(checkpoint: str | Path) -> tuple[Any, Any, str | None]:
     return model, tokenizer, next(tasks, None)
 
 
+def _task_of_data(data: str | Path, columns: Mapping[str, str] | None) -> str:
+    named = NAMED_SETS.get(str(data))
+    has_tags = named.task == _TAGGING if named else "tags" in (columns or {})
+    if not (named or columns):
+        with suppress(MissingColumnError):
+            has_tags = bool(read_rows(data, Columns(["tokens", "tags"])))
+    return _TAGGING if has_tags else "text-classification"
+
+
 def _labelled_words(example: Example, tags_words: bool) -> Sequence[int | None]:
     return range(len(example.words)) if tags_words else [None]
 
@@ -114,8 +126,13 @@ def _attention(
     """`predictions` are by a word's place, or under None for the whole text."""
     weights, characters = attended(model, tokenizer, words)
     for word, label in predictions.items():
-        own = weights.mean(0) if word is None else weights[word]
-        yield AttendedText(words, word, label, gold, own.tolist(), characters)
+        if word is None:
+            yield AttendedText(words, None, label, gold, weights.mean(0).tolist(), characters)
+        else:
+            near = slice(max(word - _WORDS_AROUND, 0), word + _WORDS_AROUND + 1)
+            yield AttendedText(
+                words[near], word - near.start, label, gold, weights[word, near].tolist(), characters[near]
+            )
 
 
 def _vectors(model: Any, head: Head, examples: list[Example], items: list[tuple[int, Any]]) -> np.ndarray:

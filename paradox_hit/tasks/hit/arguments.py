@@ -12,6 +12,7 @@ from paradox_hit.errors import InputError
 from paradox_hit.training.arguments import TrainingArguments, flag
 
 TASKS = ("text-classification", "token-classification", "fill-mask", "seq2seq", "zero-shot-classification")
+_CLASSIFIER_WORDS = 1_000_000  # some five minutes of one core
 _PAPER_TRAINING = {
     "optim": "adamw",
     "learning_rate": 1e-3,
@@ -40,8 +41,12 @@ class HitArguments:
     mask_probability: float = flag(0.15, "fill-mask: the share of words to predict")
     metric: str | None = flag(None, "the validation score that chooses the weights; by default the task's")
     more_data: list[str] = flag([], "further sets to train and validate on, together with --data")
+    max_words: int | None = flag(
+        None,
+        "fewer epochs are made if they would read more; a million for classifiers, without epochs",
+    )
     copy_unknown_words: bool = flag(
-        False, "seq2seq: copy names and the like; decode with decode_with_sources"
+        False, "seq2seq: copy source words, unknown ones too; see decode_with_sources"
     )
 
     def __post_init__(self) -> None:
@@ -61,7 +66,12 @@ class HitArguments:
             raise InputError(
                 f"mask_probability is {self.mask_probability}, but must be above 0 and at most 1."
             )
-        for name, least in [("vocab_size", 0), ("tfidf_features", 0), ("min_word_count", 1)]:
+        for name, least in [
+            ("vocab_size", 0),
+            ("tfidf_features", 0),
+            ("min_word_count", 1),
+            ("max_words", 1),
+        ]:
             if (value := getattr(self, name)) is not None and value < least:
                 raise InputError(f"{name} is {value}, but must be {least} or more.")
 
@@ -71,8 +81,13 @@ def parse_arguments(
 ) -> tuple[HitArguments, TrainingArguments]:
     """Read the flags, over a script's own `defaults`. The paper's preset brings its optimizer."""
     parser = HfArgumentParser((HitArguments, TrainingArguments), **parser_options)
-    parser.set_defaults(**{"output_dir": "outputs/hit", **(defaults or {})})
-    if parser.parse_args(argv).preset == "paper":
+    parser.set_defaults(**{"output_dir": "outputs/hit", "num_train_epochs": None, **(defaults or {})})
+    given = parser.parse_args(argv)
+    if given.num_train_epochs is None:
+        parser.set_defaults(num_train_epochs=TrainingArguments.num_train_epochs)
+    if given.preset == "paper":
         parser.set_defaults(**_PAPER_TRAINING)
     hit, training = parser.parse_args_into_dataclasses(argv, look_for_args_file=False)
+    if hit.task.endswith("classification") and given.num_train_epochs is None and given.preset != "paper":
+        hit.max_words = hit.max_words or _CLASSIFIER_WORDS
     return hit, training

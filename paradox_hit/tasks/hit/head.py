@@ -60,7 +60,7 @@ class Head(ABC):
         `is_trained` says that the starting checkpoint has this head. Returns whether its weights still serve.
         """
         labels = sorted(self.labels_of(examples))
-        if self.writes_words or (is_trained and set(labels) <= set(self.config.id2label.values())):
+        if self.writes_words or (is_trained and self.knows_labels(examples)):
             labels = list(self.config.id2label.values())
         elif len(labels) < 2:
             raise InputError(f"Every training label is {labels[0]!r}. A classifier needs two labels or more.")
@@ -68,6 +68,9 @@ class Head(ABC):
             is_trained = False
         self.name_labels(labels)
         return is_trained
+
+    def knows_labels(self, examples: Sequence[Example]) -> bool:
+        return self.labels_of(examples) <= set(self.config.id2label.values())
 
     def name_labels(self, labels: Sequence[str]) -> None:
         self.config.id2label = dict(enumerate(labels))

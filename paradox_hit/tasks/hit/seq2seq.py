@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from modeling_hit import HitConfig, HitForConditionalGeneration
+from modeling_hit import HitForConditionalGeneration
 from modeling_hit.tokenization_hit import COPY_TOKENS
 from modeling_hit.words import normalize_word, split_words
 from paradox_hit.corpora.splits import Record
@@ -31,15 +31,10 @@ class Seq2Seq(Head):
     def read(row: Record) -> Example:
         return Example(split_words(row["source"]), split_words(row["target"]))
 
-    @staticmethod
-    def recommended(config: HitConfig, examples: Sequence[Example]) -> dict[str, Any]:
-        return {"use_copying": True}
-
     def fit(self, examples: Sequence[Example], args: HitArguments, is_trained: bool) -> bool:
         config, tokenizer = self.config, self.tokenizer
         if args.copy_unknown_words:
             tokenizer.learn([COPY_TOKENS], len(tokenizer) + len(COPY_TOKENS), min_count=1)
-            config.vocab_size, config.character_vocab_size = len(tokenizer), tokenizer.character_vocab_size
             config.use_copying, config.copy_token_ids = True, tokenizer.convert_tokens_to_ids(COPY_TOKENS)
         self._counts = Counter(_plain(word) for example in examples for word in example.words)
         return super().fit(examples, args, is_trained)

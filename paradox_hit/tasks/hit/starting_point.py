@@ -56,7 +56,8 @@ def starting_point(
     else:
         config = HitConfig.from_preset(args.preset or "default")
         tokenizer = HitTokenizer.from_texts([], do_lower_case=args.lowercase)
-    is_trained = source is not None and kind.is_head_of(config)
+    head = kind(config, tokenizer)
+    is_trained = source is not None and kind.is_head_of(config) and head.knows_labels(examples)
     if not is_trained:
         config.update({**_HEADLESS, "num_labels": 2})
         tokenizer.tfidf = None
@@ -71,9 +72,8 @@ def starting_point(
         texts = [example.words for example in examples]
         texts += [example.target for example in examples if kind.writes_words and example.target]
         tokenizer.learn(texts, len(tokenizer) + args.vocab_size, args.min_word_count or kind.min_word_count)
-    config.vocab_size, config.character_vocab_size = len(tokenizer), tokenizer.character_vocab_size
-    head = kind(config, tokenizer)
     keeps_head = head.fit(examples, args, is_trained)
+    config.vocab_size, config.character_vocab_size = len(tokenizer), tokenizer.character_vocab_size
     model = kind.model_class(config)
     head.configure_model(model, examples)
     if source is not None:

@@ -80,7 +80,11 @@ class TextClassification(Head):
 
     def collate(self, examples: list[Example]) -> dict[str, Any]:
         labels = [self.config.label2id[example.target] for example in examples]
-        return {**self.inputs(examples), "labels": torch.tensor(labels), "network_only": self.fits_apart}
+        return {
+            **self.inputs(examples),
+            "labels": torch.tensor(labels),
+            "network_only": torch.tensor(self.fits_apart),
+        }
 
     def predict(self, model: Any, examples: Sequence[Example]) -> list[str]:
         labels: dict[int, int] = {}

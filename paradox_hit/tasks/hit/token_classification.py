@@ -75,7 +75,7 @@ class TokenClassification(Head):
         ids = self.config.label2id
         labels = [torch.tensor([ids[tag] for tag in example.target]) for example in examples]
         padded = pad_sequence(labels, batch_first=True, padding_value=-100)
-        return {**self.inputs(examples), "labels": padded, "network_only": self.fits_apart}
+        return {**self.inputs(examples), "labels": padded, "network_only": torch.tensor(self.fits_apart)}
 
     def predict(self, model: Any, examples: Sequence[Example]) -> list[list[str]]:
         return WordTagger(model, self.tokenizer).label_words([example.words for example in examples])

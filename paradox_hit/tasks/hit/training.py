@@ -1,14 +1,15 @@
 """Train one of HIT's heads."""
 
 import logging
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from datasets import Dataset, DatasetDict, concatenate_datasets
+from datasets import DatasetDict
 from transformers import set_seed
 
 from paradox_hit.commands.options import parse_columns
-from paradox_hit.corpora import load_task_data
+from paradox_hit.corpora import NAMED_SETS, load_task_data
 from paradox_hit.errors import InputError
 from paradox_hit.tasks.hit.arguments import HitArguments
 from paradox_hit.tasks.hit.card import write_card
@@ -28,24 +29,16 @@ def train_hit(args: HitArguments, training: TrainingArguments) -> tuple[Any, Any
     refuse_to_overwrite(training)
     columns = parse_columns(args.columns)
     data = load_task_data(str(args.data), str(args.task), columns=columns, validation=args.validation_data)
-    if args.more_data:
-        sets = [data, *(load_task_data(source, str(args.task)) for source in args.more_data)]
-        data = DatasetDict({split: _joined([one[split] for one in sets]) for split in data})
     task = hit_task(args, training, data)
+    if args.max_words:
+        training = replace(training, num_train_epochs=_epochs(args.max_words, training, sum(task.lengths)))
     return task.model, task.tokenizer, train(task, training)
 
 
 def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict) -> Task:
     """`data` has train and validation rows, as `load_task_data` gives them."""
     kind = HEADS[str(args.task)]
-    examples, validation = (list(map(kind.read, data[split].to_list())) for split in ("train", "validation"))
-    if not validation:
-        raise InputError(f"{args.data}: no row fell to validation. Add more rows, or give --validation_data.")
-    held_out = [words for source in args.exclude for words in held_out_texts(source)]
-    if args.more_data:  # one set may train on what another holds out
-        held_out += held_out_words(data)
-    if held_out:
-        examples = _without_held_out(examples, HeldOut(held_out), kind)
+    examples, validation = _examples(args, kind, data)
     set_seed(training.seed)
     model, head = starting_point(args, kind, examples, unfinished_settings(training))
     examples, validation = list(map(head.prepare, examples)), list(map(head.prepare, validation))
@@ -74,9 +67,31 @@ def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict)
     )
 
 
-def _joined(parts: list[Dataset]) -> Dataset:
-    shared = [name for name in parts[0].column_names if all(name in part.column_names for part in parts)]
-    return concatenate_datasets([part.select_columns(shared) for part in parts if len(part)] or parts[:1])
+def _examples(args: HitArguments, kind: type[Head], data: DatasetDict) -> tuple[list[Example], list[Example]]:
+    """The training and validation examples of all sets. None trains on what another holds out."""
+    sets = [data]
+    for source in args.more_data:
+        columns = None if source in NAMED_SETS else parse_columns(args.columns)
+        sets.append(load_task_data(source, str(args.task), columns=columns))
+    validation = [kind.read(row) for one in sets for row in one["validation"].to_list()]
+    if not validation:
+        raise InputError(f"{args.data}: no row fell to validation. Add more rows, or give --validation_data.")
+    excluded = [words for source in args.exclude for words in held_out_texts(source)]
+    examples = []
+    for one in sets:
+        own = list(map(kind.read, one["train"].to_list()))
+        held_out = [
+            *excluded,
+            *(words for other in sets if other is not one for words in held_out_words(other)),
+        ]
+        examples += _without_held_out(own, HeldOut(held_out), kind) if held_out else own
+    return examples, validation
+
+
+def _epochs(max_words: int, training: TrainingArguments, words: int) -> int:
+    if resumed := unfinished_settings(training):
+        return resumed.get("num_train_epochs", training.num_train_epochs)
+    return min(training.num_train_epochs, max(max_words // max(words, 1), 1))
 
 
 def _without_held_out(examples: list[Example], held_out: HeldOut, kind: type[Head]) -> list[Example]:

@@ -34,6 +34,9 @@ class ZeroShot(Head):
     def fit(self, examples: Sequence[Example], args: HitArguments, is_trained: bool) -> bool:
         self.config.match_labels, self.config.problem_type = True, "single_label_classification"
         self.name_labels(MATCH_LABELS)
+        if not args.freeze_encoder:  # the labels may be in another script than the texts
+            labels = sorted({label for example in examples for label in example.features})
+            self.tokenizer.learn([_PIPELINE_TEMPLATE, *labels], vocab_size=0)
         return is_trained
 
     def label_count(self, example: Example) -> int:
