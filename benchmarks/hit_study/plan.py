@@ -41,7 +41,9 @@ VARIANTS = {
     "bilstm": _WORDS_ONLY,
 }
 _BASELINES = {"svm": tfidf_svm, "crf": crf, "mbert": mbert, "copy": copy_source, "nearest": nearest_turn}
-_FULL_RUN, _RESPONSE_RUN, _STUDY_RUN = 900_000, 400_000, 250_000  # in words read
+# The most words that a run reads.
+_FULL_RUN, _RESPONSE_RUN = 900_000, 400_000
+_STUDY_RUN = {"hindi": 130_000, "spanish": 200_000}
 
 
 def linear_baseline(name: str) -> str:
@@ -82,13 +84,17 @@ def system_of(run: Run, root: Path) -> Callable[[Lesson], Trained]:
         return partial(hit, flags=f"--vocab_size 8000 {own}".split(), most_words=most_words)
     if run.system == "hit":
         return partial(hit, flags=_BASE.split() if run.data in FROM_BASE else [], most_words=_FULL_RUN)
+    language = run.data.partition("-")[2]
     if source := source_of(run):
         flags = ["--model_name_or_path", str(folder_of(source, root))]
         flags += ["--freeze_encoder"] if run.system.startswith("frozen") else []
     elif run.system == "source":  # the three sets of a language share texts
-        flags = ["--exclude", *(name for name in TRANSFER[run.data.partition("-")[2]] if name != run.data)]
+        flags = ["--exclude", *(name for name in TRANSFER[language] if name != run.data)]
     else:
         flags = VARIANTS[run.system].split()
     return partial(
-        hit, flags=[*_NETWORK.split(), *flags], most_words=_STUDY_RUN, with_lstm=run.system == "bilstm"
+        hit,
+        flags=[*_NETWORK.split(), *flags],
+        most_words=_STUDY_RUN[language],
+        with_lstm=run.system == "bilstm",
     )

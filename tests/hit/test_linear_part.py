@@ -1,14 +1,17 @@
 import json
 import random
+from collections import Counter
 
 import pytest
 import torch
+from datasets import Dataset
 
 from modeling_hit import HitForSequenceClassification, HitForTokenClassification, WordTagger
 from modeling_hit.word_ngrams import CONSTANT_KEY, word_features
 from paradox_hit.checkpoints import load_checkpoint
-from paradox_hit.tasks.hit import evaluate_hit
+from paradox_hit.tasks.hit import HitArguments, evaluate_hit, hit_task
 from paradox_hit.tasks.hit.linear_part import choose_share
+from paradox_hit.training import TrainingArguments
 
 CLASSIFIERS = ["text-classification", "token-classification"]
 
@@ -64,6 +67,15 @@ def test_the_share_that_validates_best_is_kept(make_model):
     model = make_model(HitForSequenceClassification)
     scores = choose_share(lambda model: {"f1": -abs(model.config.linear_share - 0.7)}, "f1", model)
     assert (model.config.linear_share, scores["f1"]) == (0.65, pytest.approx(-0.05))
+
+
+@pytest.mark.parametrize(("repeats", "shown"), [(4, 4), (64, 7)])
+def test_rows_that_crowd_out_the_rest_are_shown_less_often(repeats, shown):
+    rows = [{"text": f"baat {number}", "label": "a"} for number in range(8)]
+    train = Dataset.from_list(rows + [{"text": "haan", "label": "b"}] * repeats)
+    data = {"train": train, "validation": Dataset.from_list(rows)}
+    task = hit_task(HitArguments("text-classification", "rows"), TrainingArguments(), data)
+    assert Counter(example.target for example in task.examples) == {"a": 8, "b": shown}
 
 
 def test_logits_are_the_blend(trained):

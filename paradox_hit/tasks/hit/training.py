@@ -48,6 +48,7 @@ def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict)
         raise InputError(f"{metric!r} cannot choose this task's weights. Choose from: {', '.join(metrics)}.")
     if head.fits_apart:
         head.fit_linear_part(model, examples, validation)
+        examples = _with_fewer_repeats(examples)
     validate = partial(head.score, examples=validation)
     is_share_free = head.fits_apart and not any(
         one.startswith("linear_share=") for one in args.config_overrides
@@ -86,6 +87,16 @@ def _examples(args: HitArguments, kind: type[Head], data: DatasetDict) -> tuple[
         ]
         examples += _without_held_out(own, HeldOut(held_out), kind) if held_out else own
     return examples, validation
+
+
+def _with_fewer_repeats(examples: list[Example]) -> list[Example]:
+    """Where most rows are repeats, they would crowd out the rest. So n copies become 1 + log n."""
+    copies: dict[str, list[Example]] = {}
+    for example in examples:
+        copies.setdefault(repr((example.words, example.target)), []).append(example)
+    if 2 * len(copies) > len(examples):
+        return examples
+    return [example for same in copies.values() for example in same[: len(same).bit_length()]]
 
 
 def _epochs(max_words: int, training: TrainingArguments, words: int) -> int:
