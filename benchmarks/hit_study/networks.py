@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from baselines.interface import Lesson, Trained
 from datasets import Dataset, DatasetDict
 
 from modeling_hit.words import split_words
+from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.corpora.splits import Record
 from paradox_hit.tasks.hit import hit_task, parse_arguments
 from paradox_hit.tasks.hit.heads import HEADS
@@ -54,6 +56,15 @@ def hit(lesson: Lesson, flags: Sequence[str], most_words: int, with_lstm: bool =
     return Trained(
         partial(_predict, head, task.model), task.model.num_parameters(), task.model.config.linear_share
     )
+
+
+def with_beams(lesson: Lesson, checkpoint: Path) -> Trained:
+    """A trained translator, which searches and avoids repeating itself."""
+    model, tokenizer = load_checkpoint(str(checkpoint), "hit")
+    model.generation_config.update(
+        num_beams=3, length_penalty=1.5, no_repeat_ngram_size=3, repetition_penalty=1.2
+    )
+    return Trained(partial(_predict, HEADS[lesson.task](model.config, tokenizer), model))
 
 
 @torch.no_grad()

@@ -10,7 +10,7 @@ from baselines.linear import crf, tfidf_svm
 from baselines.mbert import mbert
 from baselines.trivial_replies import copy_source, nearest_turn
 
-from hit_study.networks import hit
+from hit_study.networks import hit, with_beams
 from hit_study.results import Run
 from paradox_hit.corpora import NAMED_SETS
 
@@ -55,6 +55,7 @@ def all_runs() -> Iterator[Run]:
     yield from (Run(name, system) for name in LABELLED for system in (linear_baseline(name), "hit"))
     yield Run("sentiment-hindi", "zero-shot")
     yield from (Run(*one) for one in product(WRITTEN, ("copy", "nearest", "hit", "plain")))
+    yield from (Run(name, "beams") for name in WRITTEN if not name.startswith("response"))
     for names in TRANSFER.values():
         yield from (Run(*one) for one in product(names, ("source", "network")))
         for (source, target), how in product(permutations(names, 2), ("frozen", "tuned")):
@@ -66,7 +67,9 @@ def all_runs() -> Iterator[Run]:
 
 
 def source_of(run: Run) -> Run | None:
-    """The run whose model a transfer run starts from."""
+    """The run whose model this one starts from."""
+    if run.system == "beams":
+        return Run(run.data, "hit")
     _, _, source = run.system.partition("-from-")
     return Run(source, "source") if source else None
 
@@ -78,6 +81,8 @@ def folder_of(run: Run, root: Path) -> Path:
 def system_of(run: Run, root: Path) -> Callable[[Lesson], Trained]:
     if run.system in _BASELINES:
         return _BASELINES[run.system]
+    if run.system == "beams":
+        return partial(with_beams, checkpoint=folder_of(Run(run.data, "hit"), root))
     if run.data in WRITTEN:
         own = "--copy_unknown_words" if run.system == "hit" else _PLAIN
         most_words = _RESPONSE_RUN if run.data.startswith("response") else _FULL_RUN
