@@ -5,7 +5,7 @@ from datasets import Dataset
 
 from paradox_hit.reports import corpus_report, generation_report
 
-WITH_VERB = ["mujhe ghar jaana hai", "वह किताब पढ़ता है", "tum kya kar rahe ho bro"]
+WITH_VERB = ["mujhe ghar jaana hai", "वह देश के लिए काम करता है", "tum kya kar rahe ho bro"]
 WITHOUT = ["I am going home now", "what a nautanki", "12345"]
 
 
@@ -33,7 +33,7 @@ def test_stats_lists_hindi_verbs_and_nouns_and_no_english_ones():
     report = corpus_report(Dataset.from_dict({"text": WITH_VERB + WITHOUT + WITH_VERB[:1]}), name="x")
     found = report.to_dict()["top_hindi_words"]
     assert {"word": "jaana", "count": 2} in found["verbs"]
-    assert {"ghar", "किताब"} <= set(top(found, "nouns"))
+    assert {"ghar", "देश"} <= set(top(found, "nouns"))
     assert not {"going", "home"} & {*top(found, "verbs"), *top(found, "nouns")}
     assert "jaana 2" in report.to_text()
 
