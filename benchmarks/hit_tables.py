@@ -1,6 +1,6 @@
 """HIT on the thesis's nine tasks, beside its baselines and ablations. Run it again to resume.
 
-It takes about four hours of one core. Copies of it that are started together share the runs.
+It takes about five hours of one core. Copies of it that are started together share the runs.
 """
 
 import argparse
