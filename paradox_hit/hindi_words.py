@@ -10,7 +10,6 @@ from paradox_hit.tasks.language_tagger.romanize import is_devanagari, romanize
 
 HINDI = "hi"
 VERB, NOUN = "VERB", "NOUN"
-_TEXTS_PER_CHUNK = 2000
 
 
 @cache
@@ -20,19 +19,17 @@ def _pos_tagger() -> WordTagger:
 
 def hindi_words(texts: Sequence[TaggedText]) -> Iterator[list[tuple[str, str]]]:
     """For each text, its Hindi words as written, each with its part of speech."""
-    for start in range(0, len(texts), _TEXTS_PER_CHUNK):
-        chunk = texts[start : start + _TEXTS_PER_CHUNK]
-        words = [
-            [text.text[first:end] for first, end, _ in text.spans()] if HINDI in text.tags else []
-            for text in chunk
+    words = [
+        [text.text[first:end] for first, end, _ in text.spans()] if HINDI in text.tags else []
+        for text in texts
+    ]
+    tags = _pos_tagger().label_words([list(map(_in_roman_script, own)) for own in words])
+    for text, own, parts in zip(texts, words, tags, strict=True):
+        yield [
+            (word, part)
+            for word, part, language in zip(own, parts, text.languages, strict=False)
+            if language == HINDI
         ]
-        tags = _pos_tagger().label_words([list(map(_in_roman_script, own)) for own in words])
-        for text, own, parts in zip(chunk, words, tags, strict=True):
-            yield [
-                (word, part)
-                for word, part, language in zip(own, parts, text.languages, strict=False)
-                if language == HINDI
-            ]
 
 
 def has_hindi_verb(texts: Sequence[TaggedText]) -> Iterator[bool]:

@@ -76,16 +76,9 @@ class Tables:
             )
             unseen = [self.score(name, system, part="unseen") for system in systems]
             if self.split == "test" and None not in unseen:
-                yield "its unseen texts", "", *_contest(*unseen), "", "", ""
+                yield "its unseen texts", "", *_contest(*unseen)
         if pairs:
-            yield (
-                f"**Mean of {len(pairs)} sets**",
-                "",
-                *_contest(*map(fmean, zip(*pairs, strict=True))),
-                "",
-                "",
-                "",
-            )
+            yield (f"**Mean of {len(pairs)} sets**", "", *_contest(*map(fmean, zip(*pairs, strict=True))))
 
     def study(self) -> Iterator[Sequence[str]]:
         yield "System", *(f"`{name}`" for name in STUDIED), "Parameters", "Against the network from scratch"
@@ -135,15 +128,7 @@ class Tables:
             )
             ours, *theirs = (self.score(name, system, part="unseen") for system in ("hit", *rivals))
             if self.split == "test" and None not in (ours, *theirs):
-                yield (
-                    "its unseen turns",
-                    *map(_number, [ours, *theirs]),
-                    _contest(ours, max(theirs))[-1],
-                    "",
-                    "",
-                    "",
-                    "",
-                )
+                yield ("its unseen turns", *map(_number, [ours, *theirs]), _contest(ours, max(theirs))[-1])
 
     def zero_shot(self) -> Iterator[Sequence[str]]:
         yield (
@@ -182,7 +167,9 @@ class Tables:
 
 
 def _markdown(rows: Iterable[Sequence[str]]) -> str:
-    header, *body = rows
+    """A short row ends in empty cells."""
+    header, *short = rows
+    body = [[*cells, *[""] * (len(header) - len(cells))] for cells in short]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *body))
 
 

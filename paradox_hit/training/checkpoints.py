@@ -34,7 +34,7 @@ def refuse_to_overwrite(args: TrainingArguments) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give a folder as output_dir.")
     taken = [name for name in ("config.json", "model.safetensors", "README.md") if (folder / name).exists()]
-    if taken and not args.overwrite_output_dir and not any(folder.glob("checkpoints/step-*")):
+    if taken and not args.overwrite_output_dir and not _last_checkpoint(folder):
         what = "a finished model" if "config.json" in taken else f"a {taken[0]}"
         raise InputError(
             f"{folder} holds {what}. Choose another --output_dir, or pass --overwrite_output_dir."
@@ -43,7 +43,7 @@ def refuse_to_overwrite(args: TrainingArguments) -> None:
 
 def unfinished_settings(args: TrainingArguments) -> dict[str, Any] | None:
     """The settings of the run that `args` would resume, if there is one."""
-    last = max(Path(args.output_dir).glob("checkpoints/step-*"), default=None)
+    last = _last_checkpoint(Path(args.output_dir))
     if last is None or args.overwrite_output_dir:
         return None
     with suppress(OSError, json.JSONDecodeError):  # resuming reports the damage
@@ -73,7 +73,7 @@ class RunFolder:
         if self.args.overwrite_output_dir and self.accelerator.is_main_process:
             shutil.rmtree(self.checkpoints, ignore_errors=True)
         self.accelerator.wait_for_everyone()
-        last = max(self.checkpoints.glob("step-*"), default=None)
+        last = _last_checkpoint(self.folder)
         if last is None:
             return
         remedy = "Pass --overwrite_output_dir to start anew, or choose another --output_dir."
@@ -137,6 +137,10 @@ class RunFolder:
                 file.replace(self.folder / file.name)
             shutil.rmtree(self.checkpoints.replace(self.folder / ".checkpoints"))
         self.accelerator.wait_for_everyone()
+
+
+def _last_checkpoint(folder: Path) -> Path | None:
+    return max(folder.glob("checkpoints/step-*"), default=None)
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:
