@@ -8,11 +8,11 @@ from datasets import Dataset
 
 from evaluate_metrics import LanguageTagger
 from modeling_paradox import ParadoxPipeline
-from paradox_hit.tasks.generation import Synthesis, load_writer
-from paradox_hit.tasks.generation.corpus import load_corpus
-from paradox_hit.tasks.generation.examples import encode, without_history, without_persona
-from paradox_hit.tasks.generation.likelihood import text_bits
-from paradox_hit.tasks.generation.mixing import measure_mixing
+from paradox_hit.generation import Synthesis, load_writer
+from paradox_hit.generation.corpus import load_corpus
+from paradox_hit.generation.examples import encode, without_history, without_persona
+from paradox_hit.generation.likelihood import text_bits
+from paradox_hit.generation.mixing import measure_mixing
 
 SHARES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 TEXTS_PER_SHARE = 64

@@ -13,12 +13,12 @@ from datasets import DatasetDict
 from transformers import set_seed
 
 from paradox_hit.corpora import Cleaner
-from paradox_hit.tasks.generation import load_writer, parse_arguments
-from paradox_hit.tasks.generation.corpus import training_rows
-from paradox_hit.tasks.generation.evaluation import write_for
-from paradox_hit.tasks.generation.examples import encode
-from paradox_hit.tasks.generation.likelihood import text_bits
-from paradox_hit.tasks.generation.training import paradox_task
+from paradox_hit.generation import load_writer, parse_arguments
+from paradox_hit.generation.corpus import training_rows
+from paradox_hit.generation.evaluation import write_for
+from paradox_hit.generation.examples import encode
+from paradox_hit.generation.likelihood import text_bits
+from paradox_hit.generation.training import paradox_task
 from paradox_hit.training import train
 
 BUDGET = (

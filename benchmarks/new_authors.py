@@ -12,10 +12,10 @@ from generator_systems import train_small_paradox
 
 from modeling_paradox import ParadoxPipeline
 from paradox_hit.corpora import Cleaner
-from paradox_hit.tasks.generation.corpus import load_corpus
-from paradox_hit.tasks.generation.examples import encode, without_history
-from paradox_hit.tasks.generation.likelihood import text_bits
-from paradox_hit.tasks.generation.new_personas import SPREAD, fit_embeddings
+from paradox_hit.generation.corpus import load_corpus
+from paradox_hit.generation.examples import encode, without_history
+from paradox_hit.generation.likelihood import text_bits
+from paradox_hit.generation.new_personas import SPREAD, fit_embeddings
 
 
 def print_gain(writer: ParadoxPipeline, rows: Dataset, earlier: dict[str, list[str]], spread: float) -> None:

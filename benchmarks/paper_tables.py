@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from evaluate_metrics import LanguageTagger
 from paradox_hit.atomic import atomic_file
 from paradox_hit.corpora import Cleaner
+from paradox_hit.generation.corpus import load_corpus
 from paradox_hit.reports.comparison import Comparison, ScoredOutputs
 from paradox_hit.reports.intervals import Resampled
-from paradox_hit.tasks.generation.corpus import load_corpus
 
 METRICS = {"cm_bleu": "CM BLEU", "cm_rouge1": "CM Rouge-1", "cm_rougeL": "CM Rouge-L", "cm_ks": "CM KS"}
 

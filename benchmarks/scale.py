@@ -14,7 +14,7 @@ from paradox_hit.corpora import load_author_corpus
 
 READ = (
     "import sys; from paradox_hit.corpora import Cleaner;"
-    "from paradox_hit.tasks.generation.corpus import load_corpus;"
+    "from paradox_hit.generation.corpus import load_corpus;"
     "load_corpus(sys.argv[1], Cleaner(), None, 1)"
 )
 PERSONAS = 100_000

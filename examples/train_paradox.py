@@ -8,7 +8,7 @@ from accelerate import PartialState
 
 from modeling_paradox import ParadoxPipeline
 from paradox_hit.errors import exit_on_bad_input
-from paradox_hit.tasks.generation import parse_arguments, train_paradox
+from paradox_hit.generation import parse_arguments, train_paradox
 
 
 def main() -> None:

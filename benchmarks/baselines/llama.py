@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 from transformers import LlamaConfig, LlamaForCausalLM
 
-from paradox_hit.tasks.generation.examples import Example, collate, without_persona
-from paradox_hit.tasks.generation.likelihood import batches_by_length
+from paradox_hit.generation.examples import Example, collate, without_persona
+from paradox_hit.generation.likelihood import batches_by_length
 from paradox_hit.training import Task
 
 

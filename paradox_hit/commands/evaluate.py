@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _corpus(args: argparse.Namespace, cleaner: Any = None) -> Any:
     from paradox_hit.corpora import Cleaner
-    from paradox_hit.tasks.generation.corpus import load_corpus
+    from paradox_hit.generation.corpus import load_corpus
 
     columns = {
         name: column for name, column in (args.columns or {}).items() if name in ("author", "text", "time")
@@ -74,7 +74,7 @@ def _corpus(args: argparse.Namespace, cleaner: Any = None) -> Any:
 
 
 def _print_prompts(args: argparse.Namespace) -> None:
-    from paradox_hit.tasks.generation.evaluation import held_out_rows
+    from paradox_hit.generation.evaluation import held_out_rows
 
     for row in held_out_rows(_corpus(args), args.split).to_list():
         prompt = {
@@ -86,9 +86,9 @@ def _print_prompts(args: argparse.Namespace) -> None:
 
 
 def _evaluate_generator(args: argparse.Namespace) -> None:
+    from paradox_hit.generation.evaluation import evaluate_checkpoint, evaluate_outputs
+    from paradox_hit.generation.loading import load_writer
     from paradox_hit.reports import emit
-    from paradox_hit.tasks.generation.evaluation import evaluate_checkpoint, evaluate_outputs
-    from paradox_hit.tasks.generation.loading import load_writer
 
     tagger = load_tagger(args)
     if args.outputs:

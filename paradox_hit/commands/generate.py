@@ -45,11 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from modeling_paradox.steering import STEERING
+    from paradox_hit.generation.loading import load_writer
+    from paradox_hit.generation.synthesis import STEERED_CANDIDATES, Synthesis
+    from paradox_hit.generation.synthesis_file import json_lines, write_synthesis
+    from paradox_hit.generation.training_texts import load_hashes
     from paradox_hit.ranks import launched_ranks
-    from paradox_hit.tasks.generation.loading import load_writer
-    from paradox_hit.tasks.generation.synthesis import STEERED_CANDIDATES, Synthesis
-    from paradox_hit.tasks.generation.synthesis_file import json_lines, write_synthesis
-    from paradox_hit.tasks.generation.training_texts import load_hashes
 
     ranks = launched_ranks()
     writer = load_writer(args.model, args.personas_dir, ranks.device)

@@ -42,8 +42,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{path} exists. Choose another name, or pass --overwrite.")
     texts = _read_texts(args) if args.data else args.texts
 
-    from paradox_hit.tasks.generation.loading import load_writer
-    from paradox_hit.tasks.generation.new_personas import learn_persona
+    from paradox_hit.generation.loading import load_writer
+    from paradox_hit.generation.new_personas import learn_persona
 
     writer = load_writer(args.model, args.personas_dir)
     if args.name in (*writer.model.config.persona2id, "unknown"):

@@ -13,10 +13,10 @@ from modeling_hit import WordTagger
 from modeling_paradox import ParadoxPipeline
 from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.errors import InputError
+from paradox_hit.generation import Synthesis, learn_persona, load_writer
+from paradox_hit.generation.synthesis import STEERED_CANDIDATES
+from paradox_hit.generation.training_texts import load_hashes
 from paradox_hit.reports.scores import pair_scores
-from paradox_hit.tasks.generation import Synthesis, learn_persona, load_writer
-from paradox_hit.tasks.generation.synthesis import STEERED_CANDIDATES
-from paradox_hit.tasks.generation.training_texts import load_hashes
 
 LONGEST_INPUT = 5000  # characters in one box
 TEXTS_WRITTEN = 3

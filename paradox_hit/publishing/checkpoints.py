@@ -6,7 +6,7 @@ from pathlib import Path
 from modeling_hit.released import released_checkpoint
 from paradox_hit.checkpoints import MODEL_PACKAGES, load_checkpoint, model_type_of
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.generation.training_texts import HASHES_FILE
+from paradox_hit.generation.training_texts import HASHES_FILE
 
 
 def export_checkpoint(checkpoint: str, folder: Path) -> None:

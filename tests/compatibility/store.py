@@ -13,10 +13,11 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from paradox_hit.corpora import read_authored_texts
-from paradox_hit.tasks.generation import learn_persona, load_writer, train_paradox
 from paradox_hit.tasks.generation.corpus import SAMPLE_CORPUS, load_training_corpus
 from paradox_hit.tasks.generation.training import paradox_task
+
+from paradox_hit.corpora import read_authored_texts
+from paradox_hit.tasks.generation import learn_persona, load_writer, train_paradox
 from paradox_hit.tasks.hit import HitArguments, train_hit
 from paradox_hit.training import TrainingArguments, train
 

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from modeling_paradox import ParadoxConfig, ParadoxForConditionalGeneration
-from paradox_hit.tasks.generation import load_writer, parse_arguments, train_paradox
+from paradox_hit.generation import load_writer, parse_arguments, train_paradox
 
 # All sample texts in this folder are model-written.
 SIZES = {

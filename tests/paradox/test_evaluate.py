@@ -4,7 +4,7 @@ import math
 import pytest
 import torch
 
-from paradox_hit.tasks.generation.corpus import SAMPLE_CORPUS
+from paradox_hit.generation.corpus import SAMPLE_CORPUS
 
 
 @pytest.fixture

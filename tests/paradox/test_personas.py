@@ -6,9 +6,9 @@ from datasets import Dataset
 from torch.testing import assert_close
 
 from modeling_paradox import Persona, mixing_request
-from paradox_hit.tasks.generation import learn_persona
-from paradox_hit.tasks.generation.examples import encode
-from paradox_hit.tasks.generation.likelihood import text_bits
+from paradox_hit.generation import learn_persona
+from paradox_hit.generation.examples import encode
+from paradox_hit.generation.likelihood import text_bits
 
 TEXTS = ["आज रात चाँद बहुत सुहाना है", "तुम्हारी याद में नींद नहीं आती", "हर शाम एक कहानी है"]
 

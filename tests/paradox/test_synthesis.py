@@ -4,9 +4,9 @@ from statistics import fmean
 import pytest
 
 from evaluate_metrics import LanguageTagger
-from paradox_hit.tasks.generation import Synthesis
-from paradox_hit.tasks.generation.mixing import measure_mixing
-from paradox_hit.tasks.generation.training_texts import load_hashes, text_hash
+from paradox_hit.generation import Synthesis
+from paradox_hit.generation.mixing import measure_mixing
+from paradox_hit.generation.training_texts import load_hashes, text_hash
 
 
 @pytest.fixture

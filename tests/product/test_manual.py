@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from paradox_hit.corpora import read_authored_texts
-from paradox_hit.tasks.generation.corpus import SAMPLE_CORPUS
+from paradox_hit.generation.corpus import SAMPLE_CORPUS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -13,9 +13,9 @@ from accelerate.tracking import GeneralTracker
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
-from paradox_hit.tasks.generation import parse_arguments, train_paradox
-from paradox_hit.tasks.generation.corpus import load_training_corpus
-from paradox_hit.tasks.generation.training import paradox_task
+from paradox_hit.generation import parse_arguments, train_paradox
+from paradox_hit.generation.corpus import load_training_corpus
+from paradox_hit.generation.training import paradox_task
 from paradox_hit.training import train
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "train_paradox.py"

@@ -13,9 +13,9 @@ from evaluate_metrics import LanguageTagger
 from modeling_paradox import ParadoxPipeline, mixing_request
 from modeling_paradox.steering import STEERING
 from paradox_hit.errors import InputError
+from paradox_hit.generation.mixing import measure_mixing
+from paradox_hit.generation.training_texts import text_hash
 from paradox_hit.ranks import launched_ranks
-from paradox_hit.tasks.generation.mixing import measure_mixing
-from paradox_hit.tasks.generation.training_texts import text_hash
 
 STEERED_CANDIDATES = 4
 _ATTEMPTS = 20

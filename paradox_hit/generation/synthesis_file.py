@@ -13,9 +13,9 @@ from tqdm.auto import tqdm
 from evaluate_metrics import LanguageTagger
 from paradox_hit.atomic import atomic_file
 from paradox_hit.errors import InputError
+from paradox_hit.generation.synthesis import Synthesis
+from paradox_hit.generation.training_texts import text_hash
 from paradox_hit.ranks import launched_ranks
-from paradox_hit.tasks.generation.synthesis import Synthesis
-from paradox_hit.tasks.generation.training_texts import text_hash
 
 FORMAT_VERSION = 1
 

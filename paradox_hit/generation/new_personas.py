@@ -12,9 +12,9 @@ from evaluate_metrics import LanguageTagger
 from modeling_paradox import UNKNOWN_PERSONA, ParadoxPipeline, Persona, mixing_request
 from modeling_paradox.personas import model_fingerprint, persona_table
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.generation.examples import Example, cut_targets, encode
-from paradox_hit.tasks.generation.likelihood import batches_by_length, text_nats
-from paradox_hit.tasks.generation.mixing import measure_mixing
+from paradox_hit.generation.examples import Example, cut_targets, encode
+from paradox_hit.generation.likelihood import batches_by_length, text_nats
+from paradox_hit.generation.mixing import measure_mixing
 
 MOST_TEXTS = 1000
 SPREAD = 1.0  # of the prior, as a multiple of that of the model's own personas

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.generation.examples import Example, collate
+from paradox_hit.generation.examples import Example, collate
 
 _TOKENS_PER_BATCH = 2048
 LONGEST_TEXT = 8192  # tokens; attention's time grows with the square

@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from modeling_paradox import ParadoxConfig
-from paradox_hit.tasks.generation.arguments import ParadoxArguments
-from paradox_hit.tasks.generation.examples import Example, collate, without_history, without_persona
+from paradox_hit.generation.arguments import ParadoxArguments
+from paradox_hit.generation.examples import Example, collate, without_history, without_persona
 
 # Most texts are later written with nothing asked for, or with one thing.
 _MIXING_DROPOUT, _CONTROL_DROPOUT = 0.4, 0.5

@@ -11,7 +11,7 @@ import torch
 from evaluate_metrics import LanguageTagger
 from evaluate_metrics.mixing import cmi
 from modeling_paradox import UNKNOWN_PERSONA
-from paradox_hit.tasks.generation.examples import Example
+from paradox_hit.generation.examples import Example
 
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 _LATIN = regex.compile(r"\p{Latin}")

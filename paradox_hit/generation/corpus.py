@@ -16,7 +16,7 @@ from paradox_hit.corpora import (
     without_held_out,
 )
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.generation.arguments import ParadoxArguments
+from paradox_hit.generation.arguments import ParadoxArguments
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from paradox_hit.tasks.generation.arguments import ParadoxArguments, parse_arguments
+from paradox_hit.generation.arguments import ParadoxArguments, parse_arguments
 from paradox_hit.training import TrainingArguments, TrainingResult
 from paradox_hit.training.cards import credit, metadata
 

@@ -12,10 +12,10 @@ from transformers import set_seed
 from modeling_paradox import ParadoxPipeline
 from paradox_hit.corpora import read_table
 from paradox_hit.errors import InputError
+from paradox_hit.generation.corpus import training_rows
+from paradox_hit.generation.examples import encode
+from paradox_hit.generation.likelihood import likelihood
 from paradox_hit.reports import Report, generation_report
-from paradox_hit.tasks.generation.corpus import training_rows
-from paradox_hit.tasks.generation.examples import encode
-from paradox_hit.tasks.generation.likelihood import likelihood
 
 logger = logging.getLogger(__name__)
 

@@ -10,15 +10,15 @@ from transformers import set_seed
 from evaluate_metrics import LanguageTagger
 from paradox_hit.corpora import Cleaner
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.generation.arguments import ParadoxArguments
-from paradox_hit.tasks.generation.card import write_card
-from paradox_hit.tasks.generation.corpus import load_training_corpus, pretraining_rows, training_rows
-from paradox_hit.tasks.generation.examples import Example, bucket_keys, cut_targets, encode
-from paradox_hit.tasks.generation.likelihood import likelihood
-from paradox_hit.tasks.generation.mixing import measure_mixing, record_habits
-from paradox_hit.tasks.generation.noise import TrainingCollator
-from paradox_hit.tasks.generation.starting_point import starting_point
-from paradox_hit.tasks.generation.training_texts import load_hashes, save_hashes, text_hash
+from paradox_hit.generation.arguments import ParadoxArguments
+from paradox_hit.generation.card import write_card
+from paradox_hit.generation.corpus import load_training_corpus, pretraining_rows, training_rows
+from paradox_hit.generation.examples import Example, bucket_keys, cut_targets, encode
+from paradox_hit.generation.likelihood import likelihood
+from paradox_hit.generation.mixing import measure_mixing, record_habits
+from paradox_hit.generation.noise import TrainingCollator
+from paradox_hit.generation.starting_point import starting_point
+from paradox_hit.generation.training_texts import load_hashes, save_hashes, text_hash
 from paradox_hit.training import Task, TrainingArguments, TrainingResult, train
 from paradox_hit.training.checkpoints import refuse_to_overwrite
 

@@ -1,0 +1,1 @@
+"""What is particular to Hindi: scripts, spelling, word lists and abuse."""
