@@ -1,20 +1,9 @@
 """Flags that several commands share."""
 
 import argparse
-from collections.abc import Iterable
 from typing import Any
 
-from paradox_hit.errors import InputError
-
-
-def parse_columns(settings: Iterable[str]) -> dict[str, str]:
-    columns = {}
-    for setting in settings:
-        name, _, column = setting.partition("=")
-        if not (name and column):
-            raise InputError(f"--columns takes NAME=COLUMN, as in text=Tweet, not {setting!r}.")
-        columns[name] = column
-    return columns
+from paradox_hit.corpora import parse_columns
 
 
 class _StoreColumns(argparse.Action):

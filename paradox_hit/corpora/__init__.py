@@ -2,6 +2,7 @@
 
 from paradox_hit.corpora.authors import load_author_corpus, read_authored_texts
 from paradox_hit.corpora.cleaning import Cleaner
+from paradox_hit.corpora.columns import parse_columns
 from paradox_hit.corpora.histories import with_history, without_held_out
 from paradox_hit.corpora.lines import stream_lines
 from paradox_hit.corpora.named.catalog import NAMED_SETS
@@ -14,6 +15,7 @@ __all__ = [
     "Cleaner",
     "load_author_corpus",
     "load_task_data",
+    "parse_columns",
     "read_authored_texts",
     "read_table",
     "stream_lines",

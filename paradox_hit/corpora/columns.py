@@ -73,6 +73,17 @@ class Columns:
         return {name: positions[0] for name, positions in found.items()}
 
 
+def parse_columns(settings: Iterable[str]) -> dict[str, str]:
+    """The `columns` argument of the readers, from settings such as `text=Tweet`."""
+    columns = {}
+    for setting in settings:
+        name, _, column = setting.partition("=")
+        if not (name and column):
+            raise InputError(f"--columns takes NAME=COLUMN, as in text=Tweet, not {setting!r}.")
+        columns[name] = column
+    return columns
+
+
 def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
