@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from modeling_hit.alphabet import as_read
+from modeling_hit.errors import ModelInputError
 from modeling_hit.fame import FameSelfAttention
-from modeling_hit.windows import Windows
+from modeling_hit.layout import Windows
+from modeling_hit.text_features import as_read
 
 MOST_WORDS = 1000  # the result grows with their square
 
@@ -28,7 +29,7 @@ class Attended(NamedTuple):
 def attended(model: Any, tokenizer: Any, words: list[str]) -> Attended:
     """Attention rolled out through the layers (Abnar and Zuidema, 2020), for any HIT in evaluation mode."""
     if not 1 <= len(words) <= MOST_WORDS:
-        raise ValueError(
+        raise ModelInputError(
             f"Attention is shown for texts of 1 to {MOST_WORDS:,} words, and this has {len(words):,}."
         )
     encoder, count = model.base_model.encoder, len(words)

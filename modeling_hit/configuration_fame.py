@@ -5,6 +5,8 @@ from typing import Any, ClassVar
 from transformers import PreTrainedConfig
 from transformers.activations import ACT2FN
 
+from modeling_hit.errors import ModelInputError
+
 FORMAT_VERSION = 1
 
 
@@ -67,7 +69,7 @@ class FameConfig(PreTrainedConfig):
     @classmethod
     def from_preset(cls, name: str, **overrides: Any) -> Any:
         if name not in cls.presets:
-            raise ValueError(f"{name!r} is not a preset. The presets are: {', '.join(cls.presets)}.")
+            raise ModelInputError(f"{name!r} is not a preset. The presets are: {', '.join(cls.presets)}.")
         config = cls(**{**cls.presets[name], **overrides})
         config.check()
         return config
@@ -79,23 +81,25 @@ class FameConfig(PreTrainedConfig):
     def check(self) -> None:
         """Raise on settings that cannot work. Models call it: `from_pretrained` overrides skip checks."""
         if self.format_version > FORMAT_VERSION:
-            raise ValueError(
+            raise ModelInputError(
                 f"This checkpoint has format {self.format_version}, and this code reads up to "
                 f"{FORMAT_VERSION}. Upgrade paradox-hit."
             )
         for name, allowed in self.choices.items():
             if (value := getattr(self, name)) not in allowed:
-                raise ValueError(f"{name} is {value!r}, but must be one of: {', '.join(allowed)}.")
+                raise ModelInputError(f"{name} is {value!r}, but must be one of: {', '.join(allowed)}.")
         for name in ("encoder_attention_heads", "decoder_attention_heads"):
             heads = getattr(self, name)
             if heads < 1 or self.d_model % heads:
-                raise ValueError(f"d_model ({self.d_model}) must be a multiple of {name} ({heads}).")
+                raise ModelInputError(f"d_model ({self.d_model}) must be a multiple of {name} ({heads}).")
             if self.position_encoding == "rotary" and self.d_model // heads % 2:
-                raise ValueError(f"Rotary positions need an even head size, not {self.d_model // heads}.")
+                raise ModelInputError(
+                    f"Rotary positions need an even head size, not {self.d_model // heads}."
+                )
         for name in ("dropout", "attention_dropout", "activation_dropout"):
             if not 0 <= (value := getattr(self, name)) < 1:
-                raise ValueError(f"{name} is {value}, but must be at least 0 and under 1.")
+                raise ModelInputError(f"{name} is {value}, but must be at least 0 and under 1.")
         if self.cross_attention_layers is not None and self.cross_attention_layers < 1:
-            raise ValueError(
+            raise ModelInputError(
                 f"cross_attention_layers is {self.cross_attention_layers}, but must be 1 or more."
             )

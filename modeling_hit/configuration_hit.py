@@ -1,6 +1,7 @@
 """HIT's settings."""
 
 from modeling_hit.configuration_fame import FameConfig
+from modeling_hit.errors import ModelInputError
 
 
 class HitConfig(FameConfig):
@@ -85,15 +86,15 @@ class HitConfig(FameConfig):
         super().check()
         heads = self.character_attention_heads
         if heads < 1 or self.character_dim % (heads * (2 if self.position_encoding == "rotary" else 1)):
-            raise ValueError(
+            raise ModelInputError(
                 f"character_dim ({self.character_dim}) must be a multiple of character_attention_heads "
                 f"({heads}), and an even one for rotary positions."
             )
         for name in ("word_dropout", "linear_share"):
             if not 0 <= (share := getattr(self, name)) <= 1:
-                raise ValueError(f"{name} is {share}, but must be from 0 to 1.")
+                raise ModelInputError(f"{name} is {share}, but must be from 0 to 1.")
         if self.copy_token_ids and not self.use_copying:
-            raise ValueError("Unknown words cannot be copied with use_copying off.")
+            raise ModelInputError("Unknown words cannot be copied with use_copying off.")
         least = {
             "max_position_embeddings": 1,
             "character_neighbours": 0,
@@ -103,4 +104,4 @@ class HitConfig(FameConfig):
         }
         for name, bound in least.items():
             if (value := getattr(self, name)) < bound:
-                raise ValueError(f"{name} is {value}, but must be {bound} or more.")
+                raise ModelInputError(f"{name} is {value}, but must be {bound} or more.")

@@ -1,6 +1,8 @@
 """FAME: a learned mix of dot-product attention and outer-product attention (HIT, Eq. 4.1)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -9,19 +11,64 @@ from torch.nn.functional import normalize, scaled_dot_product_attention
 from transformers.cache_utils import Cache, EncoderDecoderCache
 
 from modeling_hit.configuration_fame import FameConfig
-from modeling_hit.layout import Layout, Sight
+from modeling_hit.layout import Layout
 from modeling_hit.outer_attention import outer_attention
-from modeling_hit.positions import Rotation, rotate
+
+Rotation = tuple[Tensor, Tensor]
 
 
-def _dot_product_attention(query: Tensor, key: Tensor, value: Tensor, sight: Sight, dropout: float) -> Tensor:
-    mask, is_causal = sight.dot_product_mask
+def _angles(positions: Tensor, width: int) -> Tensor:
+    steps = torch.arange(0, width, 2, device=positions.device, dtype=torch.float32)
+    return positions[..., None] * 10_000.0 ** (steps / -width)  # [..., width / 2]
+
+
+def sinusoids(positions: Tensor, width: int) -> Tensor:
+    angles = _angles(positions, width)
+    return torch.cat([angles.sin(), angles.cos()], dim=-1)[..., :width]
+
+
+def rotation(positions: Tensor, head_size: int) -> Rotation:
+    angles = _angles(positions, head_size)[:, :, None]  # [batch or 1, length, 1, head_size / 2]
+    cos, sin = angles.cos(), angles.sin()
+    return torch.cat([cos, cos], dim=-1), torch.cat([-sin, sin], dim=-1)
+
+
+def rotate(heads: Tensor, by: Rotation) -> Tensor:
+    """Turn each pair of channels of [batch, length, heads, head_size] by its position's angle."""
+    cos, sin = by
+    return torch.addcmul(heads * cos, heads.roll(heads.shape[-1] // 2, dims=-1), sin).to(heads.dtype)
+
+
+@dataclass
+class AttentionMask:
+    """Which keys each query may attend to. Under a causal mask the queries are the last of the keys."""
+
+    queries: Layout
+    keys: Layout
+    device: torch.device
+    causal: bool = False
+
+    @cached_property
+    def for_sdpa(self) -> tuple[Tensor | None, bool]:
+        """`attn_mask` and `is_causal` for `scaled_dot_product_attention`."""
+        queries, keys = self.queries.length, self.keys.length
+        mask = None if self.keys.mask is None else self.keys.mask[:, None, None, :]
+        if not self.causal or queries == 1:
+            return mask, False
+        if mask is None and queries == keys:
+            return None, True
+        earlier = torch.ones(queries, keys, dtype=torch.bool, device=self.device).tril_(keys - queries)
+        return earlier if mask is None else mask & earlier, False
+
+
+def _dot_product_attention(
+    query: Tensor, key: Tensor, value: Tensor, mask: AttentionMask, dropout: float
+) -> Tensor:
+    attn_mask, is_causal = mask.for_sdpa
     if query.is_cpu and query.requires_grad and query.dtype == torch.bfloat16:
         with torch.autocast("cpu", enabled=False):  # torch's backward pass is three times slower in bf16
-            return _dot_product_attention(
-                query.float(), key.float(), value.float(), sight, dropout
-            ).bfloat16()
-    return scaled_dot_product_attention(query, key, value, mask, dropout, is_causal)
+            return _dot_product_attention(query.float(), key.float(), value.float(), mask, dropout).bfloat16()
+    return scaled_dot_product_attention(query, key, value, attn_mask, dropout, is_causal)
 
 
 class Fame(nn.Module):
@@ -63,20 +110,20 @@ class Fame(nn.Module):
         return cache.update(torch.cat(list(keys), 1), torch.cat(list(values), 1), self.index)
 
     def _attend(
-        self, queries: Sequence[Tensor], keys: Sequence[Tensor], values: Sequence[Tensor], sight: Sight
+        self, queries: Sequence[Tensor], keys: Sequence[Tensor], values: Sequence[Tensor], mask: AttentionMask
     ) -> Tensor:
         """Each sequence has one [batch, heads, length, head_size] for each branch."""
         dropout = self.dropout if self.training else 0.0
-        mixed = _dot_product_attention(queries[0], keys[0], values[0], sight, dropout).transpose(1, 2)
+        mixed = _dot_product_attention(queries[0], keys[0], values[0], mask, dropout).transpose(1, 2)
         if self.branches == 2:
-            masks = sight.keys.mask, sight.queries.mask
+            masks = mask.keys.mask, mask.queries.mask
             outer = outer_attention(
-                queries[1], keys[1], values[1], *masks, causal=sight.causal, **self.outer_settings
+                queries[1], keys[1], values[1], *masks, causal=mask.causal, **self.outer_settings
             ).transpose(1, 2)
             if self.form == "outer":
                 outer = self.outer_proj(outer)
             mixed = torch.lerp(mixed, outer.to(mixed.dtype), self.outer_share().to(mixed.dtype))
-        return self.out_proj(sight.queries.pack(mixed.flatten(2)))
+        return self.out_proj(mask.queries.pack(mixed.flatten(2)))
 
 
 class FameSelfAttention(Fame):
@@ -85,21 +132,25 @@ class FameSelfAttention(Fame):
         self.qkv_proj = nn.Linear(width, 3 * self.branches * width)
 
     def forward(
-        self, hidden: Tensor, sight: Sight, rotation: Rotation | None = None, cache: Cache | None = None
+        self,
+        hidden: Tensor,
+        mask: AttentionMask,
+        rotation: Rotation | None = None,
+        cache: Cache | None = None,
     ) -> Tensor:
-        count, parts = self.branches, self._project(hidden, sight, rotation)
+        count, parts = self.branches, self._project(hidden, mask, rotation)
         keys: Sequence[Tensor] = parts[count : 2 * count]
         values: Sequence[Tensor] = parts[2 * count :]
         if cache is not None:
             keys, values = (joined.chunk(count, 1) for joined in self._remember(cache, keys, values))
-        return self._attend(parts[:count], keys, values, sight)
+        return self._attend(parts[:count], keys, values, mask)
 
-    def weights(self, hidden: Tensor, sight: Sight, rotation: Rotation | None = None) -> Tensor:
+    def weights(self, hidden: Tensor, mask: AttentionMask, rotation: Rotation | None = None) -> Tensor:
         """How much each token attends to each, over all heads and channels, in rows without padding.
 
         Returns [batch, length, length]. Weights from tanh count by their size.
         """
-        parts = [part.float() for part in self._project(hidden, sight, rotation)]
+        parts = [part.float() for part in self._project(hidden, mask, rotation)]
         weights = (parts[0] @ parts[self.branches].mT * self.head_size**-0.5).softmax(-1).mean(1)
         if self.branches == 1:
             return weights
@@ -107,10 +158,10 @@ class FameSelfAttention(Fame):
         outer = scores.softmax(-1) if self.outer_settings["activation"] == "softmax" else scores.tanh().abs()
         return torch.lerp(weights, normalize(outer.mean((1, 2)), p=1, dim=-1), self.outer_share().float())
 
-    def _project(self, hidden: Tensor, sight: Sight, rotation: Rotation | None) -> list[Tensor]:
+    def _project(self, hidden: Tensor, mask: AttentionMask, rotation: Rotation | None) -> list[Tensor]:
         """The branches' queries, then keys, then values: [batch, heads, length, head_size] each."""
         count = self.branches
-        parts = list(self._split(self.qkv_proj(hidden), sight.queries))
+        parts = list(self._split(self.qkv_proj(hidden), mask.queries))
         if rotation is not None:  # a product of single channels has no angle, so only the first branch turns
             parts[0], parts[count] = rotate(parts[0], rotation), rotate(parts[count], rotation)
         return [part.transpose(1, 2) for part in parts]
@@ -123,21 +174,21 @@ class FameCrossAttention(Fame):
         self.kv_proj = nn.Linear(width, 2 * self.branches * width)
 
     def forward(
-        self, hidden: Tensor, memory: Tensor, sight: Sight, cache: EncoderDecoderCache | None = None
+        self, hidden: Tensor, memory: Tensor, mask: AttentionMask, cache: EncoderDecoderCache | None = None
     ) -> Tensor:
         """`memory` is the encoder's output, padded. With a cache it is projected only once."""
         count = self.branches
-        queries = [part.transpose(1, 2) for part in self._split(self.q_proj(hidden), sight.queries)]
+        queries = [part.transpose(1, 2) for part in self._split(self.q_proj(hidden), mask.queries)]
         keys: Sequence[Tensor]
         values: Sequence[Tensor]
         if cache is not None and cache.is_updated.get(self.index):
             known = cache.cross_attention_cache.layers[self.index]
             keys, values = known.keys.chunk(count, 1), known.values.chunk(count, 1)
         else:
-            projected = self.kv_proj(sight.keys.pack(memory))
-            parts = [part.transpose(1, 2) for part in self._split(projected, sight.keys)]
+            projected = self.kv_proj(mask.keys.pack(memory))
+            parts = [part.transpose(1, 2) for part in self._split(projected, mask.keys)]
             keys, values = parts[:count], parts[count:]
             if cache is not None:
                 self._remember(cache.cross_attention_cache, keys, values)
                 cache.is_updated[self.index] = True
-        return self._attend(queries, keys, values, sight)
+        return self._attend(queries, keys, values, mask)

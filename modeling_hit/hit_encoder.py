@@ -1,4 +1,4 @@
-"""HIT's encoder: each word's characters and its embedding, into word-level FAME (§4.2.2)."""
+"""HIT's two-level encoder: FAME over each word's characters (§4.2.1), then over the words (§4.2.2)."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,12 +7,93 @@ import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
 
-from modeling_hit.character_encoder import CharacterEncoder
 from modeling_hit.configuration_hit import HitConfig
+from modeling_hit.errors import ModelInputError
 from modeling_hit.layers import FameEncoder
-from modeling_hit.layout import Layout
-from modeling_hit.neighbours import NeighbourMixer
-from modeling_hit.windows import Windows
+from modeling_hit.layout import Layout, Windows
+
+
+class NeighbourMixer(nn.Module):
+    """A convolution of each channel alone, over packed tokens. A learned vector lies beyond a row's ends."""
+
+    def __init__(self, width: int, reach: int) -> None:
+        super().__init__()
+        self.reach = reach
+        self.factors = nn.Parameter(torch.zeros(2 * reach + 1, width))
+        self.edge = nn.Parameter(torch.zeros(width))
+
+    def forward(self, hidden: Tensor, layout: Layout) -> Tensor:
+        """[tokens, width] in and out."""
+        rows = torch.arange(1, layout.batch + 1, device=hidden.device)[:, None].expand(-1, layout.length)
+        # Lay the rows end to end, with `reach` edge vectors around each.
+        slots = torch.arange(len(hidden), device=hidden.device) + self.reach * layout.pack(rows)
+        span = len(hidden) + self.reach * (layout.batch + 1)
+        line = self.edge.to(hidden.dtype).expand(span, -1).index_copy(0, slots, hidden)
+        inner = span - 2 * self.reach
+        mixed = line[:inner] * self.factors[0]
+        for offset in range(1, len(self.factors)):
+            mixed = torch.addcmul(mixed, line[offset : offset + inner], self.factors[offset])
+        return hidden + mixed.index_select(0, slots - self.reach)
+
+
+# Attention needs rows of one length. Short and long words go through apart once padding would cost more than
+# a further pass.
+_WORDS_PER_GROUP = 256
+_MOST_GROUPS = 6
+
+
+def distinct_rows(ids: Tensor, id_count: int) -> tuple[Tensor, Tensor]:
+    """As `torch.unique(ids, dim=0, return_inverse=True)`, which is many times slower on a CPU."""
+    bits = id_count.bit_length()
+    inverse = torch.zeros_like(ids[:, 0])
+    for columns in ids.split((62 - len(ids).bit_length()) // bits, dim=1):
+        shifts = bits * torch.arange(columns.shape[1] - 1, -1, -1, device=ids.device)
+        keys, inverse = ((inverse << bits * len(shifts)) + (columns << shifts).sum(1)).unique(
+            return_inverse=True
+        )
+    return ids.new_empty(len(keys), ids.shape[1]).index_copy_(0, inverse, ids), inverse
+
+
+class CharacterEncoder(nn.Module):
+    def __init__(self, config: HitConfig) -> None:
+        super().__init__()
+        width = config.character_dim
+        self.embed_characters = nn.Embedding(config.character_vocab_size // 2, width)
+        self.embed_case = nn.Embedding(2, width)
+        self.embedding_scale = 0.5 / config.init_std
+        reach = config.character_neighbours
+        self.neighbours = NeighbourMixer(width, reach) if reach else None
+        self.stack = FameEncoder(
+            config, width, config.character_layers, config.character_attention_heads, config.character_ffn_dim
+        )
+        self.pooling = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1, bias=False))
+        self.out_proj = nn.Linear(width, config.d_model)
+
+    def forward(self, character_ids: Tensor) -> Tensor:
+        """[words, characters] to [words, d_model]. Each distinct word is encoded once."""
+        spellings, inverse = distinct_rows(character_ids, 2 * self.embed_characters.num_embeddings)
+        lengths, order = (spellings != 0).sum(1).sort(stable=True)
+        groups = min(max(len(order) // _WORDS_PER_GROUP, 1), _MOST_GROUPS)
+        pooled = [
+            self._pool(spellings[members, : max(int(sizes[-1]), 1)])
+            for members, sizes in zip(order.tensor_split(groups), lengths.tensor_split(groups), strict=True)
+        ]
+        return self.out_proj(torch.cat(pooled)).index_select(0, order.argsort()[inverse])
+
+    def _pool(self, spellings: Tensor) -> Tensor:
+        weights, hidden = self.weigh(spellings)
+        return (weights * hidden).sum(1)
+
+    def weigh(self, spellings: Tensor) -> tuple[Tensor, Tensor]:
+        """Each character's weight in its word, [words, characters, 1], and its vector."""
+        mask = spellings != 0
+        mask[:, 0] = True  # a special token has no characters, and reads as the padding character
+        layout = Layout(len(mask), mask.shape[1], mask)
+        ids = layout.pack(spellings)
+        hidden = (self.embed_characters(ids // 2) + self.embed_case(ids % 2)) * self.embedding_scale
+        hidden = self.stack(self.neighbours(hidden, layout) if self.neighbours else hidden, layout)
+        weights = layout.pad(self.pooling(hidden)).masked_fill(~mask[..., None], -torch.inf).softmax(1)
+        return weights, layout.pad(hidden)
 
 
 @dataclass
@@ -62,7 +143,7 @@ class HitEncoder(nn.Module):
         **kwargs: Any,
     ) -> BaseModelOutput:
         if input_ids is None or input_ids.ndim != 2:
-            raise ValueError(
+            raise ModelInputError(
                 "HIT needs input_ids of shape [batch, words]. Pass it what its tokenizer returns."
             )
         mask = real_words(self.config, input_ids, attention_mask)
@@ -97,7 +178,7 @@ class HitEncoder(nn.Module):
         if self.characters is None:
             return self.embedding_norm(self.word_vectors(ids))
         if character_ids is None or character_ids.shape[:-1] != input_ids.shape:
-            raise ValueError(
+            raise ModelInputError(
                 f"HIT needs character_ids of shape [{layout.batch}, {layout.length}, characters] beside "
                 "input_ids. Pass it all that its tokenizer returns."
             )
@@ -108,7 +189,7 @@ class HitEncoder(nn.Module):
         # The stock masking collator leaves a masked word's characters, which would give the word away.
         spellings = layout.pack(character_ids).long().masked_fill(masked[:, None], 0)
         if (largest := int(spellings.max())) >= config.character_vocab_size:
-            raise ValueError(
+            raise ModelInputError(
                 f"Character id {largest} is beyond this model's {config.character_vocab_size}. "
                 "Use the tokenizer that was saved with the model."
             )

@@ -1,18 +1,41 @@
-"""Encoder and decoder stacks of FAME layers, for HIT and PARADOX alike."""
+"""The layers that HIT and PARADOX share: encoder and decoder stacks of FAME, and the copy mechanism."""
 
 from collections.abc import Callable
 from typing import Any
 
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.functional import pad
 from transformers.activations import ACT2FN
 from transformers.cache_utils import DynamicCache, EncoderDecoderCache
 from transformers.modeling_outputs import Seq2SeqLMOutput
 
 from modeling_hit.configuration_fame import FameConfig
-from modeling_hit.dropout import dropout
-from modeling_hit.fame import FameCrossAttention, FameSelfAttention
-from modeling_hit.layout import Layout, Sight
-from modeling_hit.positions import Rotation, rotation, sinusoids
+from modeling_hit.errors import ModelInputError
+from modeling_hit.fame import (
+    AttentionMask,
+    FameCrossAttention,
+    FameSelfAttention,
+    Rotation,
+    rotation,
+    sinusoids,
+)
+from modeling_hit.layout import Layout
+
+_LEVELS = 2**16
+
+
+def dropout(hidden: Tensor, rate: float, training: bool) -> Tensor:
+    if not training or not rate:
+        return hidden
+    if hidden.device.type != "cpu" or torch.compiler.is_compiling():
+        return functional.dropout(hidden, rate)
+    count = hidden.numel()
+    draws = torch.empty((count + 3) // 4, dtype=torch.int64).random_(-(2**63), None)  # four decisions each
+    kept = draws.view(torch.int16)[:count].view(hidden.shape) >= int(rate * _LEVELS) - _LEVELS // 2
+    return hidden * kept.view(torch.uint8).to(hidden.dtype).div_(1 - rate)
+
 
 # Newer versions of transformers call this field `cache`.
 CACHE_FIELD = "cache" if "cache" in Seq2SeqLMOutput.__dataclass_fields__ else "past_key_values"
@@ -24,7 +47,9 @@ def decoder_cache(use_cache: bool, *given: Any) -> EncoderDecoderCache | None:
     if cache is None:
         return EncoderDecoderCache(DynamicCache(), DynamicCache()) if use_cache else None
     if not isinstance(cache, EncoderDecoderCache) or not isinstance(cache.self_attention_cache, DynamicCache):
-        raise ValueError("FAME decodes with the default cache: an EncoderDecoderCache of two DynamicCaches.")
+        raise ModelInputError(
+            "FAME decodes with the default cache: an EncoderDecoderCache of two DynamicCaches."
+        )
     return cache
 
 
@@ -68,16 +93,16 @@ class FameLayer(nn.Module):
     def forward(
         self,
         hidden: Tensor,
-        sight: Sight,
-        turn: Rotation | None,
+        mask: AttentionMask,
+        angles: Rotation | None,
         memory: Tensor | None = None,
-        memory_sight: Sight | None = None,
+        cross_mask: AttentionMask | None = None,
         cache: EncoderDecoderCache | None = None,
     ) -> Tensor:
         own_cache = None if cache is None else cache.self_attention_cache
-        hidden = self._add(self.self_attn, self.self_attn_norm, hidden, sight, turn, own_cache)
+        hidden = self._add(self.self_attn, self.self_attn_norm, hidden, mask, angles, own_cache)
         if self.cross:
-            hidden = self._add(self.cross_attn, self.cross_attn_norm, hidden, memory, memory_sight, cache)
+            hidden = self._add(self.cross_attn, self.cross_attn_norm, hidden, memory, cross_mask, cache)
         return self._add(self.ffn, self.ffn_norm, hidden)
 
 
@@ -96,10 +121,10 @@ class FameStack(nn.Module):
         )
         self.final_norm = nn.LayerNorm(width) if config.pre_norm else nn.Identity()
 
-    def _run(self, hidden: Tensor, sight: Sight, states: list[Tensor] | None, *context: Any) -> Tensor:
-        layout = sight.queries
-        positions = sight.keys.positions(hidden.device)[:, sight.keys.length - layout.length :]
-        turn = rotation(positions, self.head_size) if self.rotary else None
+    def _run(self, hidden: Tensor, mask: AttentionMask, states: list[Tensor] | None, *context: Any) -> Tensor:
+        layout = mask.queries
+        positions = mask.keys.positions(hidden.device)[:, mask.keys.length - layout.length :]
+        angles = rotation(positions, self.head_size) if self.rotary else None
         if not self.rotary:
             waves = sinusoids(positions, self.width).to(hidden.dtype)
             hidden = hidden + layout.pack(waves.expand(layout.batch, -1, -1))
@@ -107,7 +132,7 @@ class FameStack(nn.Module):
         for layer in self.layers:
             if states is not None:
                 states.append(layout.pad(hidden))
-            hidden = layer(hidden, sight, turn, *context)
+            hidden = layer(hidden, mask, angles, *context)
         hidden = self.final_norm(hidden)
         if states is not None:
             states.append(layout.pad(hidden))
@@ -117,7 +142,7 @@ class FameStack(nn.Module):
 class FameEncoder(FameStack):
     def forward(self, hidden: Tensor, layout: Layout, states: list[Tensor] | None = None) -> Tensor:
         """[tokens, width] in and out. `states`, if given, gets the padded input and each layer's output."""
-        return self._run(hidden, Sight(layout, layout, hidden.device), states)
+        return self._run(hidden, AttentionMask(layout, layout, hidden.device), states)
 
 
 class FameDecoder(FameStack):
@@ -137,10 +162,47 @@ class FameDecoder(FameStack):
         """[batch, new tokens, width] in and out. `mask` covers the cached tokens and the new ones."""
         batch, length, _ = embeddings.shape
         if len(memory) != batch:
-            raise ValueError(f"The encoder got {len(memory)} rows, but the decoder got {batch}.")
+            raise ModelInputError(f"The encoder got {len(memory)} rows, but the decoder got {batch}.")
         past = 0 if cache is None else cache.get_seq_length()
         seen = Layout(batch, past + length, mask)
         new = Layout(batch, length, None if seen.mask is None else seen.mask[:, past:]) if past else seen
-        sight = Sight(new, seen, embeddings.device, causal=True)
-        memory_sight = Sight(new, Layout(batch, memory.shape[1], memory_mask), embeddings.device)
-        return new.pad(self._run(new.pack(embeddings), sight, states, memory, memory_sight, cache))
+        self_mask = AttentionMask(new, seen, embeddings.device, causal=True)
+        cross_mask = AttentionMask(new, Layout(batch, memory.shape[1], memory_mask), embeddings.device)
+        return new.pad(self._run(new.pack(embeddings), self_mask, states, memory, cross_mask, cache))
+
+
+_POINTER_WIDTH = 32
+
+
+class Pointer(nn.Module):
+    """Each place in the source gets a score, and competes in one softmax with the vocabulary."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.q_proj = nn.Linear(width, _POINTER_WIDTH + 1)
+        self.k_proj = nn.Linear(width, _POINTER_WIDTH)
+
+    def forward(
+        self,
+        logits: Tensor,
+        hidden: Tensor,
+        last_ids: Tensor,
+        memory: Tensor,
+        ids: Tensor,
+        mask: Tensor | None,
+    ) -> Tensor:
+        """The decoder read `last_ids` [B, N]; `memory`, `ids` and `mask` [B, M] are the source's."""
+        queries, eagerness = self.q_proj(hidden).split(_POINTER_WIDTH, dim=-1)
+        real = torch.ones_like(ids, dtype=torch.bool) if mask is None else mask.bool()
+        ids_before = pad(ids.masked_fill(~real, -1), (1, -1), value=-1)
+        continues = last_ids[:, :, None] == ids_before[:, None, :]  # [B, N, M]
+        scores = queries @ self.k_proj(memory).mT * _POINTER_WIDTH**-0.5 + continues * (eagerness + 2)
+
+        # A token that stands in several places gathers their odds at the first of them.
+        log_odds = scores - logits.gather(2, ids[:, None, :].expand_as(scores))
+        places = torch.arange(ids.shape[1], device=ids.device).expand_as(ids)
+        by_token = ids.new_empty(len(ids), logits.shape[-1])
+        first = by_token.scatter_reduce_(1, ids, places, "amin", include_self=False).gather(1, ids)
+        own_odds = log_odds.float().clamp(-60, 60).exp() * real[:, None, :]
+        odds = torch.zeros_like(own_odds).scatter_add(2, first[:, None, :].expand_as(scores), own_odds)
+        return logits.scatter_add(2, ids[:, None, :].expand_as(scores), odds.log1p().to(logits.dtype))

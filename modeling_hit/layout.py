@@ -1,10 +1,11 @@
-"""Where a batch's tokens lie, so that layers can work on them without their padding."""
+"""How tokens are arranged for the layers: packed without their padding, and cut into windows."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from itertools import pairwise
 
 import torch
 from torch import Tensor
+
+from modeling_hit.errors import ModelInputError
 
 
 class Layout:
@@ -12,7 +13,7 @@ class Layout:
 
     def __init__(self, batch: int, length: int, mask: Tensor | None = None) -> None:
         if mask is not None and mask.shape != (batch, length):
-            raise ValueError(f"The attention mask has shape {tuple(mask.shape)}, not {(batch, length)}.")
+            raise ModelInputError(f"The attention mask has shape {tuple(mask.shape)}, not {(batch, length)}.")
         self.batch, self.length = batch, length
         self.mask = None if mask is None or mask.all() else mask.bool()
         self._slots = None if self.mask is None else self.mask.flatten().nonzero().squeeze(1)
@@ -34,23 +35,43 @@ class Layout:
         return (self.mask.cumsum(1) - 1).clamp_(min=0)
 
 
-@dataclass
-class Sight:
-    """Which keys each query sees. The queries of a causal sight are the last of its keys."""
+class Windows:
+    """Windows overlap by a quarter, and each token takes its result from the one it lies deepest in.
 
-    queries: Layout
-    keys: Layout
-    device: torch.device
-    causal: bool = False
+    Attributes:
+        layout: The windows, as the rows of a batch.
+        tokens: For each packed token of the windows, its place among the packed tokens of the texts.
+        chosen: For each packed token of the texts, its place among the packed tokens of the windows.
+    """
 
-    @cached_property
-    def dot_product_mask(self) -> tuple[Tensor | None, bool]:
-        """`attn_mask` and `is_causal` for `scaled_dot_product_attention`."""
-        queries, keys = self.queries.length, self.keys.length
-        mask = None if self.keys.mask is None else self.keys.mask[:, None, None, :]
-        if not self.causal or queries == 1:
-            return mask, False
-        if mask is None and queries == keys:
-            return None, True
-        earlier = torch.ones(queries, keys, dtype=torch.bool, device=self.device).tril_(keys - queries)
-        return earlier if mask is None else mask & earlier, False
+    def __init__(self, lengths: list[int], size: int, device: torch.device) -> None:
+        starts, sizes = [], []
+        chosen: list[int] = []
+        text_start = packed = 0
+        for length in filter(None, lengths):
+            width = min(length, size)
+            own = [*range(0, length - width, size - size // 4), length - width]
+            # Two windows part in the middle of what they share.
+            cuts = [
+                0,
+                *((left + width + right) // 2 for left, right in pairwise(own)),
+                length,
+            ]
+            for start, first, end in zip(own, cuts, cuts[1:], strict=False):
+                starts.append(text_start + start)
+                sizes.append(width)
+                chosen += range(packed + first - start, packed + end - start)
+                packed += width
+            text_start += length
+        steps = torch.arange(max(sizes), device=device)
+        self.layout = Layout(len(sizes), len(steps), steps < torch.tensor(sizes, device=device)[:, None])
+        self.tokens = self.layout.pack(torch.tensor(starts, device=device)[:, None] + steps)
+        self.chosen = torch.tensor(chosen, device=device)
+
+
+def __getattr__(name: str) -> type:  # TEMPORARY
+    if name != "Sight":
+        raise AttributeError(name)
+    from modeling_hit.fame import AttentionMask
+
+    return AttentionMask

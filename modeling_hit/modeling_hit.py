@@ -16,14 +16,11 @@ from transformers.modeling_outputs import (
 )
 
 from modeling_hit.configuration_hit import HitConfig
-from modeling_hit.crf import Crf
-from modeling_hit.hit_encoder import HitEncoder, real_words
-from modeling_hit.label_matcher import LabelMatcher
-from modeling_hit.layers import CACHE_FIELD, FameDecoder, decoder_cache
-from modeling_hit.neighbours import NeighbourMixer
-from modeling_hit.pointer import Pointer
+from modeling_hit.errors import ModelInputError
+from modeling_hit.hit_encoder import HitEncoder, NeighbourMixer, real_words
+from modeling_hit.hit_heads import Crf, LabelMatcher, NgramTagger
+from modeling_hit.layers import CACHE_FIELD, FameDecoder, Pointer, decoder_cache
 from modeling_hit.pretrained import FamePreTrainedModel
-from modeling_hit.word_ngrams import NgramTagger
 
 _WORD_EMBEDDINGS = "hit.encoder.embed_words.weight"
 _ONLY_BY_POINTING = -30.0  # the logit of a copy token, before the pointer adds to it
@@ -138,7 +135,7 @@ class HitForSequenceClassification(HitPreTrainedModel):
 
     def _tfidf_scores(self, ids: Tensor | None, values: Tensor | None) -> Tensor:
         if ids is None or values is None:
-            raise ValueError(
+            raise ModelInputError(
                 "This model needs tfidf_ids and tfidf_values. Pass all that its tokenizer returns."
             )
         values = self.dropout(values.to(self.tfidf_classifier.weight.dtype)) * self.config.tfidf_scale
@@ -175,13 +172,13 @@ class HitForTokenClassification(HitPreTrainedModel):
         mask = real_words(self.config, input_ids, attention_mask)
         if self.ngram_tagger is not None and not network_only and mask.any():
             if character_ids is None:
-                raise ValueError("This model needs character_ids. Pass all that its tokenizer returns.")
+                raise ModelInputError("This model needs character_ids. Pass all that its tokenizer returns.")
             logits = _blend(logits, self.ngram_tagger(character_ids, mask), self.config)
         loss = None
         if self.crf is not None:
             if labels is not None:
                 if labels.is_floating_point():
-                    raise ValueError("A CRF learns from label ids, not from probabilities.")
+                    raise ModelInputError("A CRF learns from label ids, not from probabilities.")
                 loss = self.crf.loss(logits, labels, mask)
             with torch.no_grad():
                 logits = self.crf.best_path_scores(logits, mask)
@@ -264,7 +261,7 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
     ) -> Seq2SeqLMOutput | tuple:
         if decoder_input_ids is None:
             if labels is None:
-                raise ValueError("Give labels or decoder_input_ids, or call generate.")
+                raise ModelInputError("Give labels or decoder_input_ids, or call generate.")
             decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
             if (
                 decoder_attention_mask is None
@@ -286,7 +283,7 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
         logits = self._word_logits(hidden)
         if self.pointer is not None:
             if (source_ids := getattr(encoder_outputs, "source_ids", input_ids)) is None:
-                raise ValueError(
+                raise ModelInputError(
                     "This model copies from its source. Pass encoder_outputs as its encoder gave them."
                 )
             source_ids = F.pad(source_ids, (0, memory.shape[1] - source_ids.shape[1]))

@@ -1,14 +1,15 @@
-"""Outer-product attention, the second branch of FAME: its interface and the choice of backend."""
+"""Outer-product attention, FAME's second branch: its interface, its backends, and the one in plain torch."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from modeling_hit.outer_blockwise import blockwise_outer_attention
-from modeling_hit.outer_checks import check_tensors
+from modeling_hit.errors import ModelInputError
+from modeling_hit.outer_oracle import check_tensors
 
 try:
     from modeling_hit.kernels.backends import BACKENDS as KERNEL_BACKENDS
@@ -25,7 +26,9 @@ ACTIVATIONS = ("softmax", "tanh")
 
 def _checked_backend(name: str, source: str) -> str:
     if name != "auto" and name not in BACKENDS:
-        raise ValueError(f"{source} must be 'auto' or one of those installed here, {BACKENDS}, got {name!r}")
+        raise ModelInputError(
+            f"{source} must be 'auto' or one of those installed here, {BACKENDS}, got {name!r}"
+        )
     return name
 
 
@@ -64,9 +67,9 @@ def outer_attention(
         A query that is masked, or that sees no key, gives zeros.
     """
     if form not in FORMS:
-        raise ValueError(f"form must be one of {FORMS}, got {form!r}")
+        raise ModelInputError(f"form must be one of {FORMS}, got {form!r}")
     if activation not in ACTIVATIONS:
-        raise ValueError(f"activation must be one of {ACTIVATIONS}, got {activation!r}")
+        raise ModelInputError(f"activation must be one of {ACTIVATIONS}, got {activation!r}")
     device_type = "cpu" if query.is_cpu else query.device.type
     if not (query.dtype is key.dtype is value.dtype) and torch.is_autocast_enabled(device_type):
         widest = torch.promote_types(query.dtype, torch.promote_types(key.dtype, value.dtype))
@@ -108,3 +111,117 @@ def use_outer_attention_backend(name: str) -> Iterator[None]:
         yield
     finally:
         _wanted_backend = previous
+
+
+# Weights in a block: a CPU wants them in its cache, an accelerator wants few launches.
+CPU_BLOCK_WEIGHTS = 2**17
+ACCELERATOR_BLOCK_WEIGHTS = 2**24
+
+
+class Settings(NamedTuple):
+    causal: bool
+    outer: bool
+    softmax: bool
+
+
+def blockwise_outer_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    key_mask: Tensor | None,
+    query_mask: Tensor | None,
+    causal: bool,
+    outer: bool,
+    softmax: bool,
+    scale: float,
+) -> Tensor:
+    """Attend with checked arguments, in single precision or better."""
+    dtype = torch.promote_types(query.dtype, torch.float32)
+    out = BlockwiseAttention.apply(
+        _without_padding(query.to(dtype) * scale, query_mask),
+        _without_padding(key.to(dtype), key_mask),
+        _without_padding(value.to(dtype), key_mask),
+        key_mask,
+        Settings(causal, outer, softmax),
+    )  # [B, N, H, width]
+    if query_mask is not None:
+        out = torch.where(query_mask[:, :, None, None], out, 0)
+    return out.to(query.dtype).transpose(1, 2)
+
+
+def _without_padding(rows: Tensor, mask: Tensor | None) -> Tensor:
+    # A zero weight does not cancel an inf or NaN left in the padding.
+    return rows if mask is None else torch.where(mask[:, None, :, None], rows, 0)
+
+
+def _blocks(
+    query: Tensor, key: Tensor, key_mask: Tensor | None, settings: Settings
+) -> Iterator[tuple[slice, slice, Tensor, Tensor | None]]:
+    """Yield each block's texts, its queries, its weights [texts, H, rows, M, d] and which are masked."""
+    batch, heads, queries, channels = query.shape
+    keys = key.shape[2]
+    budget = CPU_BLOCK_WEIGHTS if query.device.type == "cpu" else ACCELERATOR_BLOCK_WEIGHTS
+    row_step = max(1, budget // max(1, heads * keys * channels))
+    text_step = max(1, row_step // max(1, queries))
+    for text in range(0, batch, text_step):
+        for row in range(0, queries, row_step):
+            texts, rows = slice(text, text + text_step), slice(row, min(row + row_step, queries))
+            hidden = None if key_mask is None else ~key_mask[texts, None, None, :, None]
+            if settings.causal:
+                last_seen = torch.arange(rows.start, rows.stop, device=key.device) + keys - queries
+                future = (torch.arange(keys, device=key.device) > last_seen[:, None])[..., None]
+                hidden = future if hidden is None else hidden | future
+
+            scores = query[texts, :, rows, None] * key[texts, :, None]
+            weights = _fill(scores, hidden, -torch.inf).softmax(3) if settings.softmax else scores.tanh_()
+            yield texts, rows, _fill(weights, hidden, 0), hidden
+
+
+def _fill(block: Tensor, hidden: Tensor | None, filling: float) -> Tensor:
+    return block if hidden is None else block.masked_fill_(hidden, filling)
+
+
+class BlockwiseAttention(torch.autograd.Function):
+    """Saves its inputs alone: the backward pass computes each block's weights again."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None, settings: Settings
+    ) -> Tensor:
+        ctx.save_for_backward(query, key, value, key_mask)
+        ctx.settings = settings
+        batch, heads, queries, channels = query.shape
+        out = query.new_empty(batch, queries, heads, channels**2 if settings.outer else channels)
+        with torch.autocast(query.device.type, enabled=False):
+            for texts, rows, weights, _ in _blocks(query, key, key_mask, settings):
+                if settings.outer:
+                    block = torch.einsum("bhijc,bhje->bhice", weights, value[texts]).flatten(3)
+                else:
+                    block = weights.mul_(value[texts, :, None]).sum(3)
+                out[texts, rows] = block.transpose(1, 2)
+        return out
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, grad_out: Tensor) -> tuple[Tensor, Tensor, Tensor, None, None]:
+        query, key, value, key_mask = ctx.saved_tensors
+        settings, channels = ctx.settings, query.shape[3]
+        grad_query, grad_key, grad_value = (torch.zeros_like(tensor) for tensor in (query, key, value))
+        with torch.autocast(query.device.type, enabled=False):
+            for texts, rows, weights, hidden in _blocks(query, key, key_mask, settings):
+                grad = grad_out[texts, rows].transpose(1, 2)  # [texts, H, rows, width]
+                if settings.outer:
+                    grad = grad.unflatten(3, (channels, channels))
+                    grad_value[texts] += torch.einsum("bhijc,bhice->bhje", weights, grad)
+                    grad_weights = torch.einsum("bhice,bhje->bhijc", grad, value[texts])
+                else:
+                    grad_value[texts] += (weights * grad[:, :, :, None]).sum(2)
+                    grad_weights = grad[:, :, :, None] * value[texts, :, None]
+
+                if settings.softmax:
+                    grad_scores = weights * (grad_weights - (weights * grad_weights).sum(3, keepdim=True))
+                else:
+                    grad_scores = _fill(grad_weights * (1 - weights * weights), hidden, 0)
+                grad_query[texts, :, rows] = (grad_scores * key[texts, :, None]).sum(3)
+                grad_key[texts] += (grad_scores * query[texts, :, rows, None]).sum(2)
+        return grad_query, grad_key, grad_value, None, None

@@ -11,7 +11,7 @@ from transformers import PreTrainedModel
 
 from modeling_hit.configuration_fame import FameConfig
 from modeling_hit.fame import Fame
-from modeling_hit.hub import SavesItsCode
+from modeling_hit.remote_code import SavesItsCode
 
 
 class FamePreTrainedModel(SavesItsCode, PreTrainedModel):

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from modeling_hit.configuration_hit import HitConfig
+from modeling_hit.errors import ModelInputError
 from modeling_hit.modeling_hit import HitForTokenClassification
 from modeling_hit.released import released_checkpoint
 from modeling_hit.tokenization_hit import HitTokenizer
@@ -33,7 +34,7 @@ class WordTagger:
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         if not hasattr(model, "word_classifier") or not hasattr(tokenizer, "encode_words"):
-            raise ValueError(
+            raise ModelInputError(
                 "A WordTagger needs a HIT token classifier and its tokenizer, "
                 f"not a {type(model).__name__} and a {type(tokenizer).__name__}."
             )
@@ -46,7 +47,7 @@ class WordTagger:
         settings, _ = HitConfig.get_config_dict(name)
         kinds = settings.get("architectures") or ["folder without a model"]
         if kinds != [HitForTokenClassification.__name__]:
-            raise ValueError(f"{name} is a {kinds[0]}, and not a HIT token classifier.")
+            raise ModelInputError(f"{name} is a {kinds[0]}, and not a HIT token classifier.")
         return cls(
             HitForTokenClassification.from_pretrained(name).to(device), HitTokenizer.from_pretrained(name)
         )

@@ -10,9 +10,9 @@ import numpy as np
 from tokenizers import Encoding, Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BatchEncoding, PreTrainedTokenizerFast
 
-from modeling_hit.alphabet import Alphabet
-from modeling_hit.hub import SavesItsCode
-from modeling_hit.tfidf import Tfidf
+from modeling_hit.errors import ModelInputError
+from modeling_hit.remote_code import SavesItsCode
+from modeling_hit.text_features import Alphabet, Tfidf
 from modeling_hit.words import WORD_PATTERN, normalize_word, split_words
 
 FORMAT_VERSION = 1
@@ -54,12 +54,12 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         **kwargs: Any,
     ) -> None:
         if format_version > FORMAT_VERSION:
-            raise ValueError(
+            raise ModelInputError(
                 f"This tokenizer has format {format_version}, and this code reads up to {FORMAT_VERSION}. "
                 "Upgrade paradox-hit."
             )
         if max_word_length < 1:
-            raise ValueError(f"max_word_length is {max_word_length}, but must be 1 or more.")
+            raise ModelInputError(f"max_word_length is {max_word_length}, but must be 1 or more.")
         self.alphabet = Alphabet(characters)
         self.max_word_length, self.do_lower_case = max_word_length, do_lower_case
         self.tfidf = Tfidf.load(tfidf_file) if tfidf_file else None
@@ -153,7 +153,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         With `num_return_sequences`, a source's outputs follow one another, as `generate` gives them.
         """
         if isinstance(sources, str) or not sources or len(sequences) % len(sources):
-            raise ValueError(
+            raise ModelInputError(
                 f"Give a list of the texts that these {len(sequences)} outputs were written for."
             )
         encoded = self(list(sources), return_offsets_mapping=True)
@@ -206,7 +206,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         if is_split_into_words:
             batched = batched and bool(text) and isinstance(text[0], list | tuple)
         if batched and not text:
-            raise ValueError("The list of texts is empty. Give the tokenizer one text or more.")
+            raise ModelInputError("The list of texts is empty. Give the tokenizer one text or more.")
         texts, pairs = (text, text_pair) if batched else ([text], [text_pair] if text_pair else None)
         splitter = self._tokenizer.pre_tokenizer
         if is_split_into_words:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from modeling_hit.kernels.layout import Settings, empty_by_token
+from modeling_hit.kernels import Settings, empty_by_token
 
 try:
     from modeling_hit.kernels._outer_cpu import attend, backends

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
+from modeling_hit.errors import ModelInputError
+from modeling_hit.kernels import Settings, empty_by_token
 from modeling_hit.kernels.backends import DTYPES, launcher, serves
-from modeling_hit.kernels.layout import Settings, empty_by_token
-from modeling_hit.outer_checks import check_tensors
+from modeling_hit.outer_oracle import check_tensors
 
 FORWARD, BACKWARD = "paradox_hit::outer_attention", "paradox_hit::outer_attention_backward"
 ARGUMENTS = (
@@ -69,7 +70,7 @@ def _check(
     if query.dtype not in DTYPES:
         raise TypeError(f"the kernels take one of {DTYPES}, got {query.dtype}")
     if not serves(backend, query.device.type):
-        raise ValueError(f"there is no kernel {backend!r} for tensors on {query.device}")
+        raise ModelInputError(f"there is no kernel {backend!r} for tensors on {query.device}")
 
 
 @torch.library.impl(FORWARD, ("cpu", "cuda"))
@@ -89,7 +90,7 @@ def _backward(grad_out: Tensor, query: Tensor, key: Tensor, value: Tensor, *rest
     _check(query, key, value, rest[0], rest[1], settings.backend)
     shape = [*query.shape[:3], query.shape[3] ** (2 if settings.outer else 1)]
     if (list(grad_out.shape), grad_out.dtype, grad_out.device) != (shape, query.dtype, query.device):
-        raise ValueError(
+        raise ModelInputError(
             f"grad_out must be {shape}, {query.dtype}, on {query.device}, "
             f"got {list(grad_out.shape)}, {grad_out.dtype}, on {grad_out.device}"
         )

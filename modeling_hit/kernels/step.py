@@ -9,9 +9,10 @@ from torch.nn.functional import pad
 from transformers.activations import ACT2FN
 from transformers.cache_utils import Cache, EncoderDecoderCache
 
+from modeling_hit.errors import ModelInputError
+from modeling_hit.fame import rotation, sinusoids
 from modeling_hit.kernels._outer_cpu import step
 from modeling_hit.outer_attention import outer_attention_backend
-from modeling_hit.positions import rotation, sinusoids
 
 _SELF_ATTENTION, _CROSS_ATTENTION = 0, 1
 _ACTIVATIONS = {type(ACT2FN["relu"]): 2, type(ACT2FN["silu"]): 3}
@@ -185,7 +186,9 @@ class CompiledStepper:
     def __call__(self, embeddings: Tensor) -> tuple[Tensor, Tensor]:
         batch, now = len(self.rows), self.step
         if embeddings.shape != (batch, now.width):
-            raise ValueError(f"Expected embeddings of shape {(batch, now.width)}, got {embeddings.shape}.")
+            raise ModelInputError(
+                f"Expected embeddings of shape {(batch, now.width)}, got {embeddings.shape}."
+            )
         if now.past == self.masks[_SELF_ATTENTION].shape[1]:
             self._make_room()
         waves = self.waves.index_select(0, self.positions)

@@ -6,8 +6,8 @@ import torch
 
 from modeling_hit import HitModel
 from modeling_hit.attended import attended
-from modeling_hit.fame import FameSelfAttention
-from modeling_hit.layout import Layout, Sight
+from modeling_hit.fame import AttentionMask, FameSelfAttention
+from modeling_hit.layout import Layout
 from paradox_hit.reports.analysis import analysis_report
 from paradox_hit.tasks.hit import analyze_hit, evaluate_hit, explain_hit
 
@@ -25,9 +25,9 @@ def test_the_weights_shown_are_those_that_the_layer_uses(make_model, outer):
         layer.qkv_proj.weight[64 * layer.branches :] = torch.eye(32)[0]
         if outer:
             layer.branch_logits[1] = 1.0
-    layer.out_proj, sight = torch.nn.Identity(), Sight(layout, layout, hidden.device)
+    layer.out_proj, mask = torch.nn.Identity(), AttentionMask(layout, layout, hidden.device)
     assert torch.allclose(
-        layer.weights(hidden, sight)[0] @ hidden[:, 0], layer(hidden, sight).mean(1), atol=1e-5
+        layer.weights(hidden, mask)[0] @ hidden[:, 0], layer(hidden, mask).mean(1), atol=1e-5
     )
 
 

@@ -7,7 +7,7 @@ import torch
 from datasets import Dataset
 
 from modeling_hit import HitForSequenceClassification, HitForTokenClassification, WordTagger
-from modeling_hit.word_ngrams import CONSTANT_KEY, word_features
+from modeling_hit.hit_heads import CONSTANT_KEY, word_features
 from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.tasks.hit import HitArguments, evaluate_hit, hit_task
 from paradox_hit.tasks.hit.linear_part import choose_share

@@ -13,9 +13,9 @@ from modeling_hit import (
     HitForTokenClassification,
     HitModel,
 )
-from modeling_hit.character_encoder import distinct_rows
-from modeling_hit.crf import Crf
-from modeling_hit.windows import Windows
+from modeling_hit.hit_encoder import distinct_rows
+from modeling_hit.hit_heads import Crf
+from modeling_hit.layout import Windows
 
 TEXTS = ["kya hua", "yaar too good मुझे किताब चाहिए kya naya hua dost", "ok"]
 VARIANTS = [

@@ -61,7 +61,7 @@ def test_random_sizes_strides_masks_and_magnitudes(case, backend, device):
 
 
 @each_variant
-def test_causal_sight_across_tiles(case, device):
+def test_the_causal_mask_across_tiles(case, device):
     case = replace(case, batch=1, queries=17, keys=19, causal=True, layout="sliced")
     case.assert_matches_oracle(case.tensors(device))
 

@@ -64,5 +64,5 @@ def test_a_wheel_builds_without_a_compiler(tmp_path):
     (wheel,) = (tmp_path / "dist").iterdir()
     shutil.unpack_archive(wheel, tmp_path / "installed", "zip")
     assert "-cp311-abi3-" in wheel.name
-    assert (tmp_path / "installed/modeling_hit/outer_blockwise.py").exists()
+    assert (tmp_path / "installed/modeling_hit/outer_attention.py").exists()
     assert not list((tmp_path / "installed").rglob("*.so"))

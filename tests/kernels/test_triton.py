@@ -38,9 +38,9 @@ def test_the_interpreter_agrees_with_the_oracle():
 
 
 def compile_for_gpu(name: str, dtype: str, constants: dict[str, int], capability: int = 80):
-    from modeling_hit.kernels import gpu_kernels
+    from modeling_hit.kernels import gpu
 
-    kernel = getattr(gpu_kernels, name)
+    kernel = getattr(gpu, name)
     signature = (
         dict.fromkeys(kernel.arg_names, (f"*{dtype}", *["i32"] * 4))
         | dict.fromkeys(["key_mask", "query_mask"], ("*i1", "i32", "i32"))

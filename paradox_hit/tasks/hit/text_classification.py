@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from modeling_hit import HitConfig, HitForSequenceClassification
-from modeling_hit.tfidf import Tfidf, character_ngrams, word_ngrams
+from modeling_hit.text_features import Tfidf, character_ngrams, word_ngrams
 from modeling_hit.words import split_words
 from paradox_hit.corpora.splits import Record
 from paradox_hit.tasks.hit.arguments import HitArguments

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from modeling_hit import HitConfig, HitForTokenClassification, WordTagger
-from modeling_hit.word_ngrams import CONSTANT_KEY, word_features
+from modeling_hit.hit_heads import CONSTANT_KEY, word_features
 from paradox_hit.corpora.splits import Record
 from paradox_hit.tasks.hit.arguments import HitArguments
 from paradox_hit.tasks.hit.head import Example, Head, Scores

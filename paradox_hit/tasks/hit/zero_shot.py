@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from modeling_hit import HitForSequenceClassification
-from modeling_hit.label_matcher import MATCH_LABELS
+from modeling_hit.hit_heads import MATCH_LABELS
 from modeling_hit.words import split_words
 from paradox_hit.corpora.splits import Record
 from paradox_hit.tasks.hit.arguments import HitArguments

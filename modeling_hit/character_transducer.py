@@ -1,0 +1,138 @@
+"""Respell one word in the other script, letter by letter, with a convolutional network and CTC."""
+
+import math
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from string import ascii_lowercase
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+NUKTA, VIRAMA, ANUSVARA, CHANDRABINDU = "\u093c", "\u094d", "\u0902", "\u0901"
+# A nukta is always a character of its own.
+DEVANAGARI_LETTERS = (
+    "अआइईउऊऋएऐऍऑओऔकखगघङचछजझञटठडढणतथदधनपफबभमयरलळवशषसह"
+    f"ािीुूृेैॅॉोौः{NUKTA}{VIRAMA}{ANUSVARA}{CHANDRABINDU}"
+)
+# What a word is, which decides the script that it is written into.
+ROMAN_HINDI, ENGLISH, DEVANAGARI = "<roman>", "<english>", "<devanagari>"
+_BLANK = 0  # padding on the way in, and CTC's "no letter" on the way out
+_OUTPUTS = ["", *ascii_lowercase, *DEVANAGARI_LETTERS]
+_IDS = {symbol: id for id, symbol in enumerate([*_OUTPUTS, ROMAN_HINDI, ENGLISH, DEVANAGARI])}
+_SLOTS = 3  # letters that one letter can become, as छ becomes "cha" and "x" becomes क्स
+_WORDS_PER_BATCH = 256
+_RAREST_LETTER = 2e-3  # the search leaves out what is less likely than this in its slot
+
+Lattice = list[list[tuple[str, float]]]  # for each slot, the likely letters with their probabilities
+
+
+def letter_ids(words: Sequence[str]) -> Tensor:
+    return _padded([[_IDS[letter] for letter in word] for word in words])
+
+
+def input_ids(words: Sequence[str], kinds: Sequence[str]) -> Tensor:
+    """Each word stands between two marks of its kind."""
+    return _padded([[_IDS[symbol] for symbol in (kind, *word, kind)] for word, kind in zip(words, kinds, strict=True)])
+
+
+def _padded(rows: list[list[int]]) -> Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([row + [_BLANK] * (width - len(row)) for row in rows])
+
+
+class ConvolutionLayer(nn.Module):
+    """A feed-forward block that sees a letter and the two that stand `dilation` places from it."""
+
+    def __init__(self, d_model: int, ffn_dim: int, dilation: int) -> None:
+        super().__init__()
+        self.dilation = dilation
+        self.layer_norm = nn.LayerNorm(d_model)
+        self.fc1 = nn.Linear(3 * d_model, ffn_dim)
+        self.fc2 = nn.Linear(ffn_dim, d_model)
+
+    def forward(self, hidden_states: Tensor, mask: Tensor) -> Tensor:
+        step = self.dilation
+        own = (self.layer_norm(hidden_states) * mask).to(self.fc1.weight.dtype)  # [words, letters, d_model]
+        padded = F.pad(own, (0, 0, step, step))
+        window = torch.cat([padded[:, : -2 * step], own, padded[:, 2 * step :]], dim=-1)
+        return hidden_states + self.fc2(F.gelu(self.fc1(window)))
+
+
+class CharacterTransducer(nn.Module):
+    """It writes all letters in one pass, so a word costs a tenth of what a decoder's beam search would."""
+
+    def __init__(self, d_model: int, ffn_dim: int, dilations: Sequence[int]) -> None:
+        super().__init__()
+        self.embed_letters = nn.Embedding(len(_IDS), d_model)
+        self.embed_kinds = nn.Embedding(len(_IDS) - len(_OUTPUTS), d_model)
+        self.layers = nn.ModuleList(ConvolutionLayer(d_model, ffn_dim, dilation) for dilation in dilations)
+        self.layer_norm = nn.LayerNorm(d_model)
+        self.head = nn.Linear(d_model, _SLOTS * len(_OUTPUTS))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        """[words, letters] ids give [words, 3 × letters, outputs] logits."""
+        mask = (ids != _BLANK)[..., None]
+        hidden_states = self.embed_letters(ids) + self.embed_kinds(ids[:, :1] - len(_OUTPUTS))
+        for layer in self.layers:
+            hidden_states = layer(hidden_states, mask)
+        return self.head(self.layer_norm(hidden_states)).reshape(len(ids), -1, len(_OUTPUTS))
+
+    @staticmethod
+    def loss(logits: Tensor, ids: Tensor, labels: Tensor) -> Tensor:
+        """Nats for each letter of `labels`, which are padded with -100."""
+        lengths = (labels != -100).sum(1)
+        slots = (ids != _BLANK).sum(1) * _SLOTS
+        log_probs = logits.float().log_softmax(-1).transpose(0, 1)
+        total = F.ctc_loss(log_probs, labels.clamp(min=0), slots, lengths, reduction="sum", zero_infinity=True)
+        return total / lengths.sum()
+
+    @torch.no_grad()
+    def lattices(self, words: Sequence[str], kind: str) -> Iterator[Lattice]:
+        """What the search needs of each word's logits. Sort the words by length to save padding."""
+        device = self.head.weight.device
+        is_written = torch.tensor([letter.isascii() == (kind == DEVANAGARI) or not letter for letter in _OUTPUTS])
+        for start in range(0, len(words), _WORDS_PER_BATCH):
+            batch = words[start : start + _WORDS_PER_BATCH]
+            ids = input_ids(batch, [kind] * len(batch))
+            probabilities = self(ids.to(device)).float().cpu().masked_fill(~is_written, -math.inf).softmax(-1)
+            is_slot = (ids != _BLANK).repeat_interleave(_SLOTS, dim=1)[..., None]
+            kept = (probabilities > _RAREST_LETTER) & is_slot
+            lattices: list[Lattice] = [[[] for _ in range((len(word) + 2) * _SLOTS)] for word in batch]
+            for (row, slot, letter), probability in zip(
+                kept.nonzero().tolist(), probabilities[kept].tolist(), strict=True
+            ):
+                lattices[row][slot].append((_OUTPUTS[letter], probability))
+            yield from lattices
+
+
+def search(lattice: Lattice, beams: int, prefixes: Container[str] | None = None) -> dict[str, float]:
+    """The likeliest spellings with their probabilities, by CTC's prefix beam search (Graves, 2012).
+
+    With `prefixes`, every spelling is one of them.
+    """
+    # Each prefix has two probabilities: of the paths that end in a blank, and in its last letter.
+    paths = {"": [1.0, 0.0]}
+    after_blank = False
+    for slot in lattice:
+        is_blank = len(slot) == 1 and not slot[0][0]
+        if is_blank and after_blank:
+            continue
+        after_blank = is_blank
+        longer: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+        for prefix, (closed, open_) in paths.items():
+            for letter, probability in slot:
+                if not letter:
+                    longer[prefix][0] += (closed + open_) * probability
+                    continue
+                repeats = prefix[-1:] == letter  # without a blank between them, two equal letters are one
+                if repeats and open_:
+                    longer[prefix][1] += open_ * probability
+                reaching = closed if repeats else closed + open_
+                if reaching and (prefixes is None or prefix + letter in prefixes):
+                    longer[prefix + letter][1] += reaching * probability
+        if len(longer) > beams:
+            paths = dict(sorted(longer.items(), key=lambda path: -sum(path[1]))[:beams])
+        else:
+            paths = longer
+    return {prefix: sum(ends) for prefix, ends in paths.items() if prefix}

@@ -1,0 +1,175 @@
+"""The optional parts of HIT's classifiers: a CRF, a linear n-gram tagger and a zero-shot label matcher."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize, pad
+
+from modeling_hit.errors import ModelInputError
+from modeling_hit.layout import Layout
+
+_IMPOSSIBLE = -1e4
+Step = Callable[[Tensor], Tensor]  # from the scores of ending in each label to those of arriving at each
+
+
+class Crf(nn.Module):
+    """Scores are [batch, length, labels]. Tokens outside `mask`, wherever they lie, are stepped over."""
+
+    def __init__(self, labels: int) -> None:
+        super().__init__()
+        self.transitions = nn.Parameter(torch.zeros(labels, labels))  # [from, to]
+        self.first = nn.Parameter(torch.zeros(labels))
+        self.last = nn.Parameter(torch.zeros(labels))
+
+    def loss(self, scores: Tensor, labels: Tensor, mask: Tensor) -> Tensor:
+        """The negative log-likelihood per labelled token. A token labelled -100 may take any label."""
+        scores = scores.float()
+        known = mask & (labels != -100)
+        wrong = known[..., None] & (labels[..., None] != torch.arange(scores.shape[-1], device=scores.device))
+        both = torch.cat([scores, scores.masked_fill(wrong, _IMPOSSIBLE)])
+        _, ends = _sweep(both, mask.repeat(2, 1), self.first, _sum_over_paths(self.transitions))
+        any_path, right_path = (ends + self.last).logsumexp(-1).chunk(2)
+        return (any_path - right_path).sum() / known.sum().clamp(min=1)
+
+    def best_path_scores(self, scores: Tensor, mask: Tensor) -> Tensor:
+        """For each token and label, how far the best path through them falls short of the best of all.
+
+        Their argmax is the Viterbi path, so code that knows only logits decodes rightly.
+        """
+        scores = scores.float()
+        before, _ = _sweep(scores, mask, self.first, _best_of_paths(self.transitions))
+        after, _ = _sweep(scores.flip(1), mask.flip(1), self.last, _best_of_paths(self.transitions.T))
+        through = before + scores + after.flip(1)
+        return through - through.amax(-1, keepdim=True)
+
+
+def _best_of_paths(transitions: Tensor) -> Step:
+    return lambda ending: (ending[:, :, None] + transitions).amax(1)
+
+
+def _sum_over_paths(transitions: Tensor) -> Step:
+    """A matrix product, which is far quicker than logsumexp where there are many labels."""
+    odds = transitions.float().clamp(-60, 60).exp()
+
+    def step(ending: Tensor) -> Tensor:
+        top = ending.detach().amax(1, keepdim=True)
+        with torch.autocast(ending.device.type, enabled=False):
+            return ((ending - top).exp() @ odds).log() + top
+
+    return step
+
+
+def _sweep(scores: Tensor, mask: Tensor, first: Tensor, step: Step) -> tuple[Tensor, Tensor]:
+    """The combined score of the paths that arrive at each token and label, and that end in each label."""
+    arriving = ending = first.float().expand(len(scores), -1)
+    arrivals = []
+    for token, real in zip(scores.unbind(1), mask[..., None].unbind(1), strict=True):
+        arrivals.append(arriving)
+        ending = torch.where(real, arriving + token, ending)
+        arriving = torch.where(real, step(ending), arriving)
+    return torch.stack(arrivals, dim=1) if arrivals else scores, ending
+
+
+# Saved models hold the keys that `word_features` gives, so it must always give the same ones.
+_EDGE = 2**14 - 1
+_FACTOR, _MODULUS = 48_271, 2**36 - 5
+_KINDS = 16
+_NGRAM_LENGTH = 2.0  # of a word's n-gram values, as a vector
+CONSTANT_KEY = _KINDS - 1  # every word has this feature, so its weights are the bias
+
+
+def _hash(symbols: Tensor) -> Tensor:
+    factors = [pow(_FACTOR, place + 3, _MODULUS) for place in range(symbols.shape[-1])]
+    return (symbols * symbols.new_tensor(factors)).sum(-1) % _MODULUS
+
+
+def word_features(character_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """The keys and the values of the real words' features, [words, features]. An unused place has value 0."""
+    spellings, rows = character_ids[mask].long(), mask.nonzero()[:, 0]
+    letters, capitals, lengths = spellings // 2, spellings % 2, (spellings != 0).sum(1, keepdim=True)
+    edged = pad(pad(letters, (1, 0), value=_EDGE), (0, 2)).scatter(1, lengths + 1, _EDGE)
+    windows = [edged.unfold(1, size, 1) for size in (2, 3, 4)]
+    ngrams = torch.cat([_hash(window) for window in windows], 1) * _KINDS
+    is_whole = torch.cat([window[..., -1] != 0 for window in windows], 1)
+
+    def at(offset: int, hashes: Tensor) -> Tensor:
+        """Those of the word `offset` places on; 0 beyond the text's ends."""
+        their_rows = pad(rows, (2, 2), value=-1)[2 + offset :][: len(rows)]
+        return hashes.roll(-offset).masked_fill(their_rows != rows, 0)
+
+    word = _hash(letters)
+    ending = _hash(edged.gather(1, torch.cat([lengths, (lengths - 1).clamp(min=0)], 1)))
+    shape = 1 + capitals[:, 0] + 2 * capitals[:, 1:].any(1)
+    context = [
+        *((at(offset, word), value) for offset, value in {-2: 0.3, -1: 0.5, 0: 1.0, 1: 0.5, 2: 0.3}.items()),
+        *((at(offset, shape), value) for offset, value in {-1: 0.3, 0: 0.5, 1: 0.3}.items()),
+        *((at(offset, ending), 0.3) for offset in (-1, 1)),
+        *(((at(offset, word) * _FACTOR + word) % _MODULUS, 0.5) for offset in (-1, 1)),
+    ]
+    keys = [hashes * _KINDS + kind for kind, (hashes, _) in enumerate(context, start=1)]
+    keys.append(torch.full_like(word, CONSTANT_KEY))
+    ngram_values = is_whole * _NGRAM_LENGTH / is_whole.sum(1, keepdim=True).sqrt()
+    values = ngram_values.new_tensor([*(value for _, value in context), 1.0]).expand(len(rows), -1)
+    return torch.cat([ngrams, torch.stack(keys, 1)], 1), torch.cat([ngram_values, values], 1)
+
+
+class NgramTagger(nn.Module):
+    """`keys` are the features that it knows, in rising order."""
+
+    keys: Tensor
+
+    def __init__(self, features: int, labels: int) -> None:
+        super().__init__()
+        self.register_buffer("keys", torch.zeros(features, dtype=torch.long))
+        self.classifier = nn.EmbeddingBag(features, labels, mode="sum")
+
+    def look_up(self, character_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """As `word_features`, with places in `keys`. An unknown feature has value 0."""
+        keys, values = word_features(character_ids, mask)
+        places = torch.searchsorted(self.keys, keys).clamp(max=len(self.keys) - 1)
+        return places, values * (self.keys[places] == keys)
+
+    def forward(self, character_ids: Tensor, mask: Tensor) -> Tensor:
+        """[batch, words, labels]"""
+        places, values = self.look_up(character_ids, mask)
+        scores = self.classifier(places, per_sample_weights=values.to(self.classifier.weight.dtype))
+        return Layout(len(mask), mask.shape[1], mask).pad(scores)
+
+
+MATCH_LABELS = ("contradiction", "entailment")  # the names that the stock pipeline looks for
+_SHARPNESS = 8.0  # the log-odds of a match at a cosine of 1
+
+
+class LabelMatcher(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.proj = nn.Linear(width, width)
+
+    def place(self, pooled: Tensor) -> Tensor:
+        """Vectors whose dot product is the log-odds that a text and a label match."""
+        return normalize(self.proj(pooled), dim=-1) * _SHARPNESS**0.5
+
+    def forward(
+        self, encoder: nn.Module, input_ids: Tensor, mask: Tensor, character_ids: Tensor | None, end_id: int
+    ) -> Tensor:
+        """Each row is a text, the end token and a label. The two are encoded apart. Returns [batch, 2]."""
+        ends = (input_ids == end_id) & mask
+        if not ends.any(1).all():
+            raise ModelInputError(
+                "This model compares a text with a label. Use the zero-shot-classification pipeline, "
+                "or give the tokenizer both, as a pair."
+            )
+        ends_ahead = ends.flip(1).cumsum(1).flip(1)
+        in_text, in_label = mask & (ends_ahead > ends.long()), mask & (ends_ahead == 0)
+
+        # A text comes once for each of its labels, and is encoded once.
+        texts = input_ids[..., None] + 1
+        texts = texts if character_ids is None else torch.cat([texts, character_ids], -1)
+        texts = (texts * in_text[..., None]).flatten(1)
+        is_new = pad((texts[1:] != texts[:-1]).any(1), (1, 0), value=True)
+        spellings = None if character_ids is None else character_ids[is_new]
+        text_vectors = encoder(input_ids[is_new], in_text[is_new], spellings).pooler_output
+        label_vectors = encoder(input_ids, in_label, character_ids).pooler_output
+        odds = (self.place(text_vectors)[is_new.cumsum(0) - 1] * self.place(label_vectors)).sum(-1)
+        return pad(odds[:, None], (1, 0))
