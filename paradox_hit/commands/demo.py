@@ -3,12 +3,12 @@
 import argparse
 from importlib.util import find_spec
 
-from paradox_hit.commands.options import add_tagger_argument, add_writer_arguments, load_tagger
+from paradox_hit.commands.options import add_generator_arguments, add_tagger_argument, load_tagger
 from paradox_hit.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_writer_arguments(parser)
+    add_generator_arguments(parser)
     add_tagger_argument(parser)
     parser.add_argument("--pos_model", default="hit-hinglish-pos", help="(default: %(default)s)")
     parser.add_argument("--sentiment_model", default="hit-hinglish-sentiment", help="(default: %(default)s)")

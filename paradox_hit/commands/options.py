@@ -1,13 +1,22 @@
 """Flags that several commands share."""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from paradox_hit.corpora import parse_columns
+if TYPE_CHECKING:
+    from evaluate_metrics import LanguageTagger
 
 
 class _StoreColumns(argparse.Action):
-    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, flag: Any = None) -> None:
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        flag: str | None = None,
+    ) -> None:
+        from paradox_hit.corpora import parse_columns
+
         setattr(namespace, self.dest, parse_columns(values))
 
 
@@ -28,7 +37,7 @@ def positive(text: str) -> int:
     return number
 
 
-def add_writer_arguments(parser: argparse.ArgumentParser) -> None:
+def add_generator_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", default="paradox-hinglish", help="a folder or Hub id (default: %(default)s)"
     )
@@ -44,7 +53,7 @@ def add_tagger_argument(parser: argparse._ActionsContainer) -> None:
     )
 
 
-def load_tagger(args: argparse.Namespace) -> Any:
+def load_tagger(args: argparse.Namespace) -> "LanguageTagger":
     from evaluate_metrics import LanguageTagger
 
     return LanguageTagger(args.tagger, languages=args.languages)
@@ -72,3 +81,12 @@ def decoding_options(args: argparse.Namespace) -> dict[str, Any]:
         **options,
         **({"max_length": None} if args.max_new_tokens else {}),
     }
+
+
+add_writer_arguments = add_generator_arguments  # TEMPORARY
+
+
+def parse_columns(settings: Any) -> Any:  # TEMPORARY
+    from paradox_hit.corpora import parse_columns
+
+    return parse_columns(settings)

@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> None:
 def _texts(file: str, columns: dict[str, str] | None) -> Iterator[str]:
     """Plain text is read line by line, however long it is. Tables go through the reader of corpora."""
     from paradox_hit.corpora import read_table, stream_lines
-    from paradox_hit.corpora.files import READERS
+    from paradox_hit.corpora.sources import READERS
 
     if file == "-" and columns:
         raise InputError("--columns needs a file. Standard input is read as one text on each line.")

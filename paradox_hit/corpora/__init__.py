@@ -1,18 +1,19 @@
 """Read, clean and split corpora: users' files, `datasets` names and the named public sets."""
 
-from paradox_hit.corpora.authors import load_author_corpus, read_authored_texts
 from paradox_hit.corpora.cleaning import Cleaner
 from paradox_hit.corpora.columns import parse_columns
-from paradox_hit.corpora.histories import with_history, without_held_out
 from paradox_hit.corpora.lines import stream_lines
+from paradox_hit.corpora.loading import load_author_corpus, load_task_data, read_authored_texts
 from paradox_hit.corpora.named.catalog import NAMED_SETS
-from paradox_hit.corpora.splits import text_key
-from paradox_hit.corpora.tables import read_table
-from paradox_hit.corpora.tasks import load_task_data
+from paradox_hit.corpora.same_text import HeldOut, copy_key, text_key
+from paradox_hit.corpora.sources import read_table
+from paradox_hit.corpora.splits import with_history, without_held_out
 
 __all__ = [
     "NAMED_SETS",
     "Cleaner",
+    "HeldOut",
+    "copy_key",
     "load_author_corpus",
     "load_task_data",
     "parse_columns",

@@ -4,7 +4,7 @@ import html
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import regex
 
@@ -28,7 +28,7 @@ class Cleaner:
     lowercase: bool = True
 
     # In the order they run. Unlike that of `re`, the \w of `regex` covers vowel signs and joiners.
-    _removals: ClassVar[dict[str, Any]] = {
+    _removals: ClassVar[dict[str, regex.Pattern]] = {
         "html": regex.compile(r"</?[a-zA-Z][^<>]*+>"),
         "urls": regex.compile(r"(?:https?://|\bwww\.)\S+", regex.IGNORECASE),
         "mentions": regex.compile(r"@\w+"),

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import dropwhile, groupby
 from pathlib import Path
 
-from paradox_hit.corpora.columns import Columns
+from paradox_hit.corpora.columns import Columns, Row
 from paradox_hit.corpora.lines import stream_lines
-from paradox_hit.corpora.values import Row
 from paradox_hit.errors import InputError
 
 _NEW_DOCUMENT = "-DOCSTART-"

@@ -1,4 +1,4 @@
-"""Turn a file's bytes into lines of text."""
+"""Turn a file's bytes into lines of text, within the limits on input."""
 
 import sys
 from collections.abc import Iterator
@@ -6,8 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from paradox_hit.corpora.limits import MAX_LINE_BYTES
 from paradox_hit.errors import InputError
+
+MAX_FILE_BYTES = 500_000_000
+MAX_LINE_BYTES = 2_000_000
+MAX_TEXT_CHARACTERS = 100_000
+
+
+def check_size(source: str | Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{source}: {size:,} bytes of data, past the limit of {MAX_FILE_BYTES:,} bytes. Use a part of it."
+        )
 
 
 def stream_lines(path_or_dash: str | Path) -> Iterator[str]:

@@ -1,138 +1,242 @@
-"""The one reader: a file, a folder or a `datasets` name becomes rows of strings."""
+"""Read the formats that have named columns: delimited text, xlsx, JSON, Parquet and `datasets` tables."""
 
+import csv
+import json
 import logging
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile, ZipFile
 
-import datasets
 import pyarrow
-from datasets import Dataset, Features, List, Value
+import pyarrow.parquet
+from datasets import ClassLabel, Dataset
 
-from paradox_hit.corpora.columns import Columns
-from paradox_hit.corpora.files import READERS, read_file
-from paradox_hit.corpora.limits import check_size
-from paradox_hit.corpora.records import read_dataset
-from paradox_hit.corpora.values import LIST_COLUMNS, NAME_COLUMNS, Row, as_strings
+from paradox_hit.corpora.columns import Columns, Row
+from paradox_hit.corpora.lines import MAX_LINE_BYTES, check_size, decode, stream_lines
 from paradox_hit.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-_HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<configuration>[\w.-]+))?")
-_SPLIT_WORDS = {
-    **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
-    **dict.fromkeys(["test", "testing"], "test"),
-}
-_NOT_DATA = {"readme", "license", "dataset_info", "dataset_infos"}
+
+HEADER_SEARCH_ROWS = 30
+_DELIMITERS = ",\t;|"
+# The csv module takes a carriage return for the end of a row. No decoded text has this stand-in.
+_CARRIAGE_RETURN = "\ud800"
+
+NumberedCells = tuple[int, list[str]]
 
 
-class UnknownSourceError(InputError):
-    """Nothing has this name, so that a caller may add the names that it knows."""
+def find_header(path: Path, columns: Columns) -> tuple[int, str, list[str]]:
+    """The line number, delimiter and cells of the first line that looks most like the header."""
+    delimiters = _DELIMITERS if path.suffix.lower() == ".csv" else "\t" + _DELIMITERS
+    candidates = []
+    for number, line in enumerate(islice(stream_lines(path), HEADER_SEARCH_ROWS), 1):
+        for delimiter in delimiters:
+            with suppress(csv.Error):
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+                candidates.append((number, delimiter, cells))
+    return max(candidates, key=lambda found: _likeness(found[2], columns), default=(1, ",", []))
 
 
-def read_table(
-    source: str | Path,
-    required: Sequence[str],
-    optional: Sequence[str] = (),
-    columns: Mapping[str, str] | None = None,
-    keep_empty: bool = False,
-) -> Dataset:
-    """Read the `required` columns and those of `optional` that the source has, as strings.
-
-    `columns` maps these names to the source's. Plain text fills the one required column. Rows with an
-    empty text are dropped and counted, unless `keep_empty` is set.
-    """
-    wanted = Columns(required, optional, columns or {})
-    rows = read_rows(source, wanted, keep_empty)
-    present = [name for name in wanted.names if any(name in row.values for row in rows)]
-    return to_dataset([row.values for row in rows], present)
-
-
-def read_rows(source: str | Path, columns: Columns, keep_empty: bool = False) -> list[Row]:
-    return list(chain.from_iterable(read_splits(source, columns, keep_empty).values()))
+def read_delimited(path: Path, columns: Columns) -> Iterator[Row]:
+    header_line, delimiter, header = find_header(path, columns)
+    if not any(header):
+        return
+    positions = _locate(header, header_line, f"{path}, line", columns)
+    width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
+    for number, cells in _body(path, header_line, delimiter, len(header)):
+        if not cells or cells == header or (len(cells) != len(header) and not "".join(cells).strip()):
+            continue
+        if len(cells) < width or "".join(cells[len(header) :]).strip():
+            raise InputError(
+                f"{path}, line {number}: {len(cells)} cells under a header of {width}. Give the row one cell "
+                f"for each column, with double quotes around a text that holds {delimiter!r} or a line break."
+            )
+        yield Row(f"{path}, line {number}", {name: cells[i] for name, i in positions.items()})
 
 
-def read_splits(source: str | Path, columns: Columns, keep_empty: bool = False) -> dict[str, list[Row]]:
-    """The rows of train, validation and test, as far as the source has them. A file is all train."""
-    splits: dict[str, list[Row]] = {"train": [], "validation": [], "test": []}
-    for name, unread in _parts(str(source), columns):
-        rows = [as_strings(row) for row in unread]
-        splits[_split_named(name)] += rows if keep_empty else _without_empty(rows, columns)
-    if not any(splits.values()):
-        raise InputError(
-            f"{source}: no row has any {' and '.join(columns.required)}. Check that it has data."
-        )
-    return {name: rows for name, rows in splits.items() if rows}
+def _body(path: Path, header_line: int, delimiter: str, width: int) -> Iterable[NumberedCells]:
+    unread = islice(stream_lines(path), header_line, None)
+    if delimiter != "\t":
+        return _unquote(path, unread, header_line, delimiter)
+    lines = list(unread)
+    if any(line.count("\t") != width - 1 for line in lines if line):
+        return _unquote(path, lines, header_line, delimiter)
+    # Many programs write tab-separated files with no quoting, where a text may open with a quote mark.
+    # Each line has a row's cells, so quotes count only if they keep to their lines.
+    with suppress(InputError):
+        quoted = list(_unquote(path, lines, header_line, delimiter))
+        if width == 1 or len(quoted) == len(lines):
+            return quoted
+    return enumerate((line.split("\t") if line else [] for line in lines), header_line + 1)
 
 
-def to_dataset(records: Sequence[Mapping[str, object]], names: Sequence[str]) -> Dataset:
-    """String columns have their type even when there is no row to infer it from."""
-    features = {name: List(Value("string")) if name in LIST_COLUMNS else Value("string") for name in names}
-    table = {name: [row.get(name, [] if name in LIST_COLUMNS else "") for row in records] for name in names}
-    # Dataset.from_dict would check each cell again in Python.
-    return Dataset(pyarrow.table(table, schema=Features(features).arrow_schema))
-
-
-def _parts(source: str, columns: Columns) -> list[tuple[str, Iterable[Row]]]:
-    path = Path(source).expanduser()
-    if (path / "dataset_dict.json").is_file() or (path / "state.json").is_file():
-        loaded = datasets.load_from_disk(str(path))
-    elif source and path.is_dir():
-        return [(str(file.relative_to(path)), read_file(file, columns)) for file in _data_files(path)]
-    elif source and path.exists():
-        return [("train", read_file(path, columns))]
-    else:
-        loaded = _load_from_hub(source)
-    splits = {"train": loaded} if isinstance(loaded, Dataset) else loaded
-    return [(name, read_dataset(split, f"{source}, split {name}", columns)) for name, split in splits.items()]
-
-
-def _data_files(folder: Path) -> list[Path]:
-    files = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.suffix.lower() in READERS
-        and file.stem.lower() not in _NOT_DATA
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    ]
-    if not files:
-        raise InputError(f"{folder}: no data file in this folder. These are read: {', '.join(READERS)}.")
-    check_size(folder, sum(file.stat().st_size for file in files))
-    return files
-
-
-def _load_from_hub(source: str) -> datasets.DatasetDict:
-    path, match = Path(source), _HUB_NAME.fullmatch(source)
-    # A mistyped path must not turn into a request to the Hub.
-    if not match or path.suffix.lower() in READERS or path.parent.is_dir():
-        raise UnknownSourceError(f"{source}: no such file or folder. Give a path, or owner/name on the Hub.")
+def _unquote(path: Path, lines: Iterable[str], offset: int, delimiter: str) -> Iterator[NumberedCells]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    guarded = (line.replace("\r", _CARRIAGE_RETURN) + "\n" for line in lines)
+    reader = csv.reader(guarded, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+    number = offset + 1
     try:
-        return datasets.load_dataset(match["name"], match["configuration"])
-    except (OSError, ValueError, RuntimeError, datasets.exceptions.DatasetsError) as error:
+        for cells in reader:
+            yield number, [cell.replace(_CARRIAGE_RETURN, "\r") for cell in cells]
+            number = offset + reader.line_num + 1
+    except csv.Error as error:
         raise InputError(
-            f"{source}: no such file, and `datasets` could not load it ({error}). Check the name; a "
-            "configuration is chosen as owner/name:configuration."
+            f"{path}, line {number}: a quoted text does not end with its cell. Put double quotes around the "
+            "whole text, and double each one inside it."
         ) from error
 
 
-def _split_named(name: str) -> str:
-    words = re.findall("[a-z]+", name.lower())
-    # The last such word decides, so that dev/train.csv is train and test/0000.parquet is test.
-    return next((_SPLIT_WORDS[word] for word in reversed(words) if word in _SPLIT_WORDS), "train")
+def read_workbook(path: Path, columns: Columns) -> Iterator[Row]:
+    sheets = {title: rows for title, rows in _read_sheets(path).items() if rows}
+    if not sheets:
+        return
+    headers = {title: _sheet_header(rows, columns) for title, rows in sheets.items()}
+    fitting = [title for title, (_, header) in headers.items() if columns.fit(header)]
+    if len(fitting) > 1:
+        raise InputError(f"{path}: the sheets {fitting} all have these columns. Save the one to read alone.")
+    title = fitting[0] if fitting else next(iter(sheets))
+    header_row, header = headers[title]
+    positions = _locate(header, header_row, f"{path}, sheet {title!r}, row", columns)
+    for number, cells in enumerate(sheets[title][header_row:], header_row + 1):
+        if _as_header(cells) != header:
+            values = {name: cells[i] if i < len(cells) else None for name, i in positions.items()}
+            yield Row(f"{path}, sheet {title!r}, row {number}", values)
 
 
-def _without_empty(rows: list[Row], columns: Columns) -> list[Row]:
-    kept, dropped = [], []
-    for row in rows:
-        empty = [name for name in columns.required if not row.values[name]]
-        if not empty:
-            kept.append(row)
-        elif all(name in (*NAME_COLUMNS, "tags") for name in empty):
-            raise InputError(f"{row.place}: the {empty[0]} cell is empty. Fill it in, or remove the row.")
-        elif any(row.values.values()):
-            dropped.append(row.place)
-    if dropped and kept:
-        logger.warning("Dropped %d rows with an empty text, the first at %s.", len(dropped), dropped[0])
-    return kept
+def _read_sheets(path: Path) -> dict[str, list[Sequence[Any]]]:
+    import openpyxl  # slow to import, and few runs need it
+
+    try:
+        with ZipFile(path) as archive:
+            check_size(path, sum(member.file_size for member in archive.infolist()))
+        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as workbook:
+            for sheet in workbook.worksheets:
+                sheet.reset_dimensions()  # some programs record too small a range
+            return {sheet.title: list(map(_unescaped, sheet.values)) for sheet in workbook.worksheets}
+    except (BadZipFile, KeyError, ParseError, OSError) as error:
+        raise InputError(f"{path}: not a readable xlsx file. Save it again as xlsx or as CSV.") from error
+
+
+def _unescaped(cells: Sequence[Any]) -> list[Any]:
+    """openpyxl leaves a carriage return as Excel stores it."""
+    return [cell.replace("_x000D_", "\r") if isinstance(cell, str) else cell for cell in cells]
+
+
+def _locate(header: Sequence[str], number: int, place: str, columns: Columns) -> dict[str, int]:
+    positions = columns.locate(header, f"{place} {number}")
+    if number > 1:
+        logger.warning("%s %d: taken for the header. What stands above it is not read.", place, number)
+    return positions
+
+
+def _sheet_header(rows: Sequence[Sequence[Any]], columns: Columns) -> NumberedCells:
+    candidates = enumerate(map(_as_header, rows[:HEADER_SEARCH_ROWS]), 1)
+    return max(candidates, key=lambda found: _likeness(found[1], columns))
+
+
+def _as_header(cells: Sequence[Any]) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in cells]
+
+
+def _likeness(cells: Sequence[str], columns: Columns) -> tuple[bool, int, int]:
+    matches = len(columns.matches(cells))
+    # With no name to go by, a message should still show the first row that has several cells.
+    return columns.fit(cells), matches, 0 if matches else min(2, sum(bool(cell.strip()) for cell in cells))
+
+
+# Numbers keep their spelling, so that a long id loses no digit.
+_parse_json = partial(json.loads, parse_int=str, parse_float=str, strict=False)
+
+
+def read_json(path: Path, columns: Columns) -> Iterator[Row]:
+    """Read JSON Lines or one JSON list of objects, whichever the file holds."""
+    with path.open("rb") as stream:
+        is_list = stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
+    keys: dict[tuple[str, ...], dict[str, int]] = {}
+    for place, record in _list_items(path) if is_list else _line_items(path):
+        if not isinstance(record, dict):
+            raise InputError(
+                f'{place}: not a JSON object. Write each row like {{"{columns.names[0]}": ...}}.'
+            )
+        header = tuple(record)
+        if header not in keys:
+            keys[header] = columns.locate(header, place)
+        yield Row(place, {name: record[header[i]] for name, i in keys[header].items()})
+
+
+def _line_items(path: Path) -> Iterable[tuple[str, Any]]:
+    for number, line in enumerate(stream_lines(path), 1):
+        if line.strip():
+            yield f"{path}, line {number}", _parse(line, path, number)
+
+
+def _list_items(path: Path) -> Iterable[tuple[str, Any]]:
+    items = _parse(decode(path.read_bytes(), path), path, 1)
+    return ((f"{path}, item {number}", item) for number, item in enumerate(items, 1))
+
+
+def _parse(text: str, path: Path, first_line: int) -> Any:
+    try:
+        return _parse_json(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {first_line + error.lineno - 1}: broken JSON at character {error.colno} "
+            f"({error.msg}). Write one object on each line, or one list of objects."
+        ) from error
+    except RecursionError as error:
+        raise InputError(f"{path}, line {first_line}: JSON nested too deeply. Write flat objects.") from error
+
+
+def read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            header = file.schema_arrow.names
+            used = sorted({header[i] for i in columns.locate(header, str(path)).values()})
+            check_size(path, _unpacked_bytes(file.metadata, used))
+            table = file.read(used)
+        dataset = Dataset(table)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{path}: not a readable Parquet file ({error}). Export it again.") from error
+    return read_dataset(dataset, str(path), columns)
+
+
+def _unpacked_bytes(metadata: pyarrow.parquet.FileMetaData, names: list[str]) -> int:
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = (group.column(i) for group in groups for i in range(group.num_columns))
+    # A column of lists is stored as name.list.element.
+    return sum(
+        chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema.split(".list.")[0] in names
+    )
+
+
+def read_dataset(dataset: Dataset, name: str, columns: Columns) -> Iterator[Row]:
+    header = dataset.column_names
+    theirs = {ours: header[i] for ours, i in columns.locate(header, name).items()}
+    dataset = dataset.select_columns(sorted(set(theirs.values()))).with_format(None)
+    check_size(name, dataset.data.nbytes)
+    table = dataset[:]
+    values = [_with_label_names(table[column], dataset.features[column]) for column in theirs.values()]
+    for number, cells in enumerate(zip(*values, strict=True), 1):
+        yield Row(f"{name}, row {number}", dict(zip(theirs, cells, strict=True)))
+
+
+def _with_label_names(values: list[Any], feature: Any) -> list[Any]:
+    if isinstance(feature, ClassLabel):
+        return [None if value is None or value < 0 else feature.names[value] for value in values]
+    if isinstance(getattr(feature, "feature", None), ClassLabel):
+        return [_with_label_names(value or [], feature.feature) for value in values]
+    return values
+
+
+def __getattr__(name: str) -> object:  # TEMPORARY
+    if name != "read_rows":
+        raise AttributeError(name)
+    from paradox_hit.corpora.sources import read_rows
+
+    return read_rows

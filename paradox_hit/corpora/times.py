@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from dateutil import parser
 
-from paradox_hit.corpora.values import Row
+from paradox_hit.corpora.columns import Row
 from paradox_hit.errors import InputError
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")

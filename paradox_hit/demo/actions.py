@@ -1,13 +1,14 @@
 """What the demo's two buttons do."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from random import randrange
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from transformers import AutoModelForSequenceClassification, pipeline
+from transformers import AutoModelForSequenceClassification, Pipeline, pipeline
 
 from evaluate_metrics import LanguageTagger
-from evaluate_metrics.mixing import cmi
+from evaluate_metrics.formulas import cmi
 from evaluate_metrics.tagging import TaggedText
 from modeling_hit import WordTagger
 from modeling_paradox import ParadoxPipeline
@@ -16,7 +17,7 @@ from paradox_hit.errors import InputError
 from paradox_hit.generation import Synthesis, learn_persona, load_writer
 from paradox_hit.generation.synthesis import STEERED_CANDIDATES
 from paradox_hit.generation.training_texts import load_hashes
-from paradox_hit.reports.scores import pair_scores
+from paradox_hit.reports.comparison import pair_scores
 
 LONGEST_INPUT = 5000  # characters in one box
 TEXTS_WRITTEN = 3
@@ -38,11 +39,11 @@ class Analysis(NamedTuple):
 
 @dataclass
 class Demo:
-    writer: ParadoxPipeline
+    generator: ParadoxPipeline
     training_texts: set[int]
     tagger: LanguageTagger
     pos_tagger: WordTagger
-    sentiment: Any
+    sentiment: Pipeline
 
     @classmethod
     def load(
@@ -64,15 +65,19 @@ class Demo:
 
     @property
     def personas(self) -> list[str]:
-        return list(dict.fromkeys(["unknown", *self.writer.personas, *self.writer.model.config.persona2id]))
+        return list(
+            dict.fromkeys(["unknown", *self.generator.personas, *self.generator.model.config.persona2id])
+        )
 
-    def write(self, persona: str, own_texts: str, seed_words: str = "", **steering: Any) -> list[Written]:
+    def write(
+        self, persona: str, own_texts: str, seed_words: str = "", **steering: float | str | None
+    ) -> list[Written]:
         """`own_texts`, one to a line, take the place of `persona`, and are the references of the scores."""
         own = [line for line in _limited(own_texts).splitlines() if line.strip()]
         is_steered = any(value is not None for value in steering.values())
         synthesis = Synthesis(
-            self.writer,
-            [learn_persona(self.writer, own, self.tagger) if own else persona],
+            self.generator,
+            [learn_persona(self.generator, own, self.tagger) if own else persona],
             TEXTS_WRITTEN,
             {"seed_words": _limited(seed_words), **steering},
             {"top_p": 0.9},
@@ -86,7 +91,7 @@ class Demo:
 
     def _scores(self, text: TaggedText, references: list[str]) -> dict[str, float]:
         scores = {"cmi": cmi(text.tags)}
-        if language := self.writer.model.config.steered_language:
+        if language := self.generator.model.config.steered_language:
             scores["language_share"] = text.tags.count(language) / max(len(text.tags), 1)
         if references:
             against = pair_scores([text.tags], [self.tagger(references)])
@@ -98,8 +103,10 @@ class Demo:
             raise InputError("The box is empty. Paste a text.")
         [tagged] = self.tagger.annotate(text)
         words = [(word.start, word.end, word.label) for word in self.pos_tagger(text)]
-        chances = {found["label"]: found["score"] for found in self.sentiment([text])[0]}
-        return Analysis(_spans(tagged.text, tagged.spans()), cmi(tagged.tags), _spans(text, words), chances)
+        probabilities = {found["label"]: found["score"] for found in self.sentiment([text])[0]}
+        return Analysis(
+            _spans(tagged.text, tagged.spans()), cmi(tagged.tags), _spans(text, words), probabilities
+        )
 
 
 def _limited(text: str) -> str:
@@ -108,7 +115,7 @@ def _limited(text: str) -> str:
     return text
 
 
-def _spans(text: str, words: Any) -> Spans:
+def _spans(text: str, words: Iterable[tuple[int, int, str | None]]) -> Spans:
     spans: Spans = []
     done = 0
     for start, end, label in words:

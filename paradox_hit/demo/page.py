@@ -3,16 +3,16 @@
 import html
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import gradio as gr
 
+from evaluate_metrics.formulas import DISPLAY_NAMES
 from paradox_hit.demo.actions import TEXTS_WRITTEN, Demo
+from paradox_hit.errors import is_bad_input
 
 _INTRODUCTION = """# paradox-hit
 Write and understand code-mixed text. The released generator learned from political tweets, and can be
 offensive. Do not use it to pass for a real person."""
-_SCORE_NAMES = {"cmi": "CMI", "cm_bleu": "CM BLEU", "cm_rouge1": "CM Rouge-1", "cm_rougeL": "CM Rouge-L"}
 _COLOURS = {"hi": "#f6c58f", "en": "#a9cdf2"}
 _SCRIPTS = {"any": None, "Roman": "roman", "native (Devanagari)": "native"}
 
@@ -22,19 +22,21 @@ def _shown_errors() -> Iterator[None]:
     try:
         yield
     except ValueError as error:
+        if not is_bad_input(error):
+            raise
         # Gradio shows a message as HTML, and ours can quote the user's text.
         raise gr.Error(html.escape(str(error), quote=False), print_exception=False) from error
 
 
-def _coloured_text(label: str, **options: Any) -> gr.HighlightedText:
+def _coloured_text(label: str, **options: str) -> gr.HighlightedText:
     return gr.HighlightedText(
         label=label, color_map=_COLOURS, show_legend=True, show_inline_category=False, **options
     )
 
 
 def _writing_tab(demo: Demo) -> None:
-    language = demo.writer.model.config.steered_language
-    names = {**_SCORE_NAMES, "language_share": f"share of {language}"}
+    language = demo.generator.model.config.steered_language
+    names = {**DISPLAY_NAMES, "language_share": f"share of {language}"}
     with gr.Row():
         with gr.Column(scale=2):
             persona = gr.Dropdown(demo.personas, value="unknown", label="Persona")
@@ -55,7 +57,9 @@ def _writing_tab(demo: Demo) -> None:
                 label="Scores", interactive=False, headers=["Text", "CMI"], elem_id="scores"
             )
 
-    def write(persona: str, own: str, seed_words: str, control: str, amount: float, script: str) -> list[Any]:
+    def write(
+        persona: str, own: str, seed_words: str, control: str, amount: float, script: str
+    ) -> list[object]:
         steering = {key: amount for key in ("language_share", "cmi") if names[key] == control}
         with _shown_errors():
             written = demo.write(persona, own, seed_words, script=_SCRIPTS[script], **steering)
@@ -80,7 +84,7 @@ def _analysis_tab(demo: Demo) -> None:
         cmi = gr.Number(label="Code-mixing index", precision=2)
         sentiment = gr.Label(label="Sentiment", elem_id="sentiment")
 
-    def analyse(text: str) -> tuple[Any, ...]:
+    def analyse(text: str) -> tuple[object, ...]:
         with _shown_errors():
             return tuple(demo.analyse(text))
 

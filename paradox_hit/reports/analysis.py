@@ -12,11 +12,10 @@ from sklearn.cluster import KMeans
 from sklearn.manifold import SpectralEmbedding
 from sklearn.metrics import davies_bouldin_score, silhouette_score
 
-from evaluate_metrics.signature import sign
-from paradox_hit.reports.analysis_plots import draw_confusion, draw_vectors
-from paradox_hit.reports.report import Report
-from paradox_hit.reports.sections import AttendedText, Attention, Cell, Plot, Section, Table
-from paradox_hit.reports.texts import counted
+from evaluate_metrics.formulas import sign
+from paradox_hit.reports.plots import draw_confusion, draw_vectors
+from paradox_hit.reports.report import AttendedText, Attention, Cell, Plot, Report, Section, Table
+from paradox_hit.reports.tagged_texts import counted
 
 _MOST_PLOTTED_LABELS = 25
 _FEWEST_VECTORS = 12
@@ -90,7 +89,7 @@ def _cluster_scores(vectors: np.ndarray, labels: Sequence[str], seed: int) -> di
     if not 2 <= groups < len(np.unique(vectors, axis=0)):
         return {"vectors": len(vectors), "by_label": None, "by_k_means": None}
 
-    def scores(members: Any) -> dict[str, float]:
+    def scores(members: Sequence[str] | np.ndarray) -> dict[str, float]:
         return {
             "silhouette": float(silhouette_score(vectors, members)),
             "davies_bouldin": float(davies_bouldin_score(vectors, members)),

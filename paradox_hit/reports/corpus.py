@@ -9,36 +9,34 @@ from typing import Any
 from datasets import Dataset
 
 from evaluate_metrics import LanguageTagger
-from evaluate_metrics.mixing import cmi, mixing_statistics
-from evaluate_metrics.scripts import script_shares
-from evaluate_metrics.signature import sign
+from evaluate_metrics.formulas import DISPLAY_NAMES, cmi, mixing_statistics, script_shares, sign
 from evaluate_metrics.tagging import TaggedText
 from paradox_hit.errors import InputError
-from paradox_hit.reports.hindi_parts import hindi_word_sections, top_hindi_words
 from paradox_hit.reports.plots import LENGTH_NOTE, draw_author_habits, draw_distributions
-from paradox_hit.reports.report import Report
-from paradox_hit.reports.sections import Cell, FrequentWords, Plot, Samples, Section, Table
-from paradox_hit.reports.texts import (
+from paradox_hit.reports.report import Cell, FrequentWords, Plot, Report, Samples, Section, Table
+from paradox_hit.reports.tagged_texts import (
     authors_and_texts,
     counted,
     frequent_words,
+    hindi_word_sections,
     languages_by_frequency,
     mixing_table,
     sample_places,
+    top_hindi_words,
 )
 
 _MEASURES = {
     "mean_cmi": "Mean CMI",
     "mixed_share": "Mixed texts",
-    "m_index": "M-index",
-    "switch_point_fraction": "Switch points",
-    "burstiness": "Burstiness",
-    "span_entropy": "Span entropy",
+    **{
+        name: DISPLAY_NAMES[name]
+        for name in ("m_index", "switch_point_fraction", "burstiness", "span_entropy")
+    },
 }
 _MOST_LANGUAGE_COLUMNS = 4
 
 
-def corpus_report(corpus: Dataset, *, name: str, tagger: Any = None, seed: int = 0) -> Report:
+def corpus_report(corpus: Dataset, *, name: str, tagger: object = None, seed: int = 0) -> Report:
     """Describe the `text` column of `corpus` and, if it has an `author` column, each author.
 
     `tagger` is a LanguageTagger or anything that one takes. `seed` chooses the samples on the page.
@@ -105,7 +103,8 @@ def _describe(texts: Sequence[TaggedText], language_count: int) -> dict[str, Any
 def _corpus_tables(results: dict[str, Any]) -> list[Section]:
     note = (
         "CMI is the share of a text's words outside its main language. The M-index is 1 where the languages "
-        "are equally frequent. Switch points are the share of neighbouring words that differ in language."
+        "are equally frequent. The switch-point fraction is the share of neighbouring words that differ in "
+        "language."
     )
     measures = [["All texts", *(results[key] for key in _MEASURES)]]
     tables: list[Section] = [Table("Mixing", note, ["", *_MEASURES.values()], measures)]

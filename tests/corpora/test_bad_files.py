@@ -7,7 +7,7 @@ import pandas
 import pytest
 from datasets import Dataset
 
-from paradox_hit.corpora import limits, read_table, stream_lines
+from paradox_hit.corpora import lines, read_table, stream_lines
 from paradox_hit.errors import InputError, exit_on_bad_input
 
 COLUMNS = ["author", "text"]
@@ -58,14 +58,14 @@ def test_a_mistyped_path_is_not_asked_of_the_hub(monkeypatch):
 
 def test_a_file_past_the_limit_is_refused_unread(write):
     path = write("a.csv", b"\xff")
-    os.truncate(path, limits.MAX_FILE_BYTES + 1)
+    os.truncate(path, lines.MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="limit of 500,000,000 bytes"):
         read_table(path, COLUMNS)
 
 
 def test_the_files_of_a_folder_count_together(write, tmp_path):
     for name in ("a.csv", "b.csv"):
-        os.truncate(write(name, b"\xff"), limits.MAX_FILE_BYTES // 2 + 1)
+        os.truncate(write(name, b"\xff"), lines.MAX_FILE_BYTES // 2 + 1)
     with pytest.raises(InputError, match="500,000,002 bytes of data, past the limit"):
         read_table(tmp_path, COLUMNS)
 
@@ -81,30 +81,30 @@ def test_a_packed_file_counts_at_its_full_size_before_it_is_parsed(
     tmp_path, monkeypatch, name, writer, parser
 ):
     getattr(pandas.DataFrame({"text": [letter * 30_000 for letter in "abcd"]}), writer)(tmp_path / name)
-    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100_000)
+    monkeypatch.setattr(lines, "MAX_FILE_BYTES", 100_000)
     monkeypatch.delattr(parser)
-    assert (tmp_path / name).stat().st_size < limits.MAX_FILE_BYTES
+    assert (tmp_path / name).stat().st_size < lines.MAX_FILE_BYTES
     with pytest.raises(InputError, match="limit of 100,000 bytes"):
         read_table(tmp_path / name, ["text"])
 
 
 def test_a_dataset_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(lines, "MAX_FILE_BYTES", 100)
     Dataset.from_dict({"text": ["a" * 101]}).save_to_disk(tmp_path)
     with pytest.raises(InputError, match="limit of 100 bytes"):
         read_table(tmp_path, ["text"])
 
 
 def test_a_line_past_the_limit_is_refused_before_its_end(monkeypatch):
-    stream = io.BytesIO(b"a" * 2 * limits.MAX_LINE_BYTES)
+    stream = io.BytesIO(b"a" * 2 * lines.MAX_LINE_BYTES)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream))
     with pytest.raises(InputError, match="standard input, line 1: longer than the limit of 2,000,000 bytes"):
         list(stream_lines("-"))
-    assert stream.tell() == limits.MAX_LINE_BYTES + 1
+    assert stream.tell() == lines.MAX_LINE_BYTES + 1
 
 
 def test_a_text_is_read_up_to_the_limit(write):
-    longest = "क" * limits.MAX_TEXT_CHARACTERS
+    longest = "क" * lines.MAX_TEXT_CHARACTERS
     assert read_table(write("a.csv", f"text\n{longest}\n"), ["text"])[0]["text"] == longest
     with pytest.raises(InputError, match="line 2: text has 100,001 characters"):
         read_table(write("a.csv", f"text\n{longest}क\n"), ["text"])

@@ -1,9 +1,59 @@
 """Every named set: its files, their format, and whom to credit."""
 
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
+from pickle import UnpicklingError
+from xml.etree.ElementTree import ParseError
 
 from paradox_hit.corpora.named import readers
-from paradox_hit.corpora.named.sets import NamedSet, Part, Reader
+from paradox_hit.corpora.named.downloads import fetch
+from paradox_hit.corpora.sources import UnknownSourceError
+from paradox_hit.corpora.splits import Record, Splits, split_by_bucket
+from paradox_hit.errors import InputError
+
+Reader = Callable[..., Iterator[Record]]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A public file, its reader and the split it belongs to. The reader also gets the `companions`."""
+
+    split: str
+    file: str
+    reader: Reader
+    companions: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class NamedSet:
+    """A public data set. Model cards quote its `credit` and `terms`; `languages` are ISO 639 codes."""
+
+    task: str
+    languages: tuple[str, ...]
+    credit: str
+    terms: str
+    parts: Sequence[Part] = field(default=(), repr=False)
+    keep_repeats: bool = field(default=False, repr=False)
+    label_words: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)  # for zero-shot
+
+
+def read_named(named: NamedSet) -> Splits:
+    given: Splits = {}
+    for part in named.parts:
+        paths = [fetch(name) for name in (part.file, *part.companions)]
+        try:
+            records = list(part.reader(*paths))
+            if not records:
+                raise EOFError("it has no rows")
+        # A file under PARADOX_HIT_DATA is read whatever its checksum.
+        except (LookupError, ValueError, EOFError, ParseError, UnpicklingError) as error:
+            raise InputError(f"{paths[0]}: not the published file ({error}). Download it again.") from error
+        given.setdefault(part.split, []).extend(records)
+    return split_by_bucket(given, named.keep_repeats)
+
 
 _HIT = "LCS2-IIITD/Code-mixed-classification/data"
 _GLUECOS = "microsoft/GLUECoS/Data/Processed_Data"
@@ -264,3 +314,28 @@ NAMED_SETS: dict[str, NamedSet] = {
         for language, code in _DSTC2_LANGUAGES.items()
     },
 }
+
+
+def find_named(
+    source: str | Path, columns: Mapping[str, str] | None, task: str | None = None
+) -> NamedSet | None:
+    """The set of this name, if there is one. A name wins over a file: write ./name for that."""
+    named = NAMED_SETS.get(source) if isinstance(source, str) else None
+    if named and task and named.task != task:
+        raise InputError(f"{source} is a set for {named.task}, not for {task}. {_choices(task)}")
+    if named and columns:
+        raise InputError(f"{source} is a named set, whose columns are fixed. Leave out the columns option.")
+    return named
+
+
+@contextmanager
+def suggesting_names(task: str | None) -> Iterator[None]:
+    try:
+        yield
+    except UnknownSourceError as error:
+        raise InputError(f"{error} {_choices(task)}") from None
+
+
+def _choices(task: str | None) -> str:
+    names = [name for name, named in NAMED_SETS.items() if task in (None, named.task)]
+    return f"These sets can be named: {', '.join(names)}."

@@ -11,8 +11,8 @@ import regex
 from paradox_hit.corpora.cleaning import Cleaner
 from paradox_hit.corpora.columns import Columns
 from paradox_hit.corpora.named.downloads import fetch
+from paradox_hit.corpora.sources import read_rows
 from paradox_hit.corpora.splits import Splits
-from paradox_hit.corpora.tables import read_rows
 from paradox_hit.errors import InputError
 
 

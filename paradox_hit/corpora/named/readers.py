@@ -13,8 +13,8 @@ from xml.etree import ElementTree
 
 from paradox_hit.corpora.columns import Columns
 from paradox_hit.corpora.lines import stream_lines
+from paradox_hit.corpora.sources import read_rows
 from paradox_hit.corpora.splits import Record
-from paradox_hit.corpora.tables import read_rows
 
 _DELETED_TWEET = ["not found"]
 

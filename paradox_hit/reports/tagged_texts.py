@@ -1,18 +1,19 @@
-"""What both reports measure on tagged texts."""
+"""What both the corpus report and the generation report count in tagged texts."""
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import pandas as pd
 from datasets import Dataset
 
-from evaluate_metrics.inputs import as_texts
-from evaluate_metrics.labels import Tags
-from evaluate_metrics.mixing import cmi
+from evaluate_metrics.formulas import Tags, cmi
+from evaluate_metrics.input_checks import as_texts
 from evaluate_metrics.tagging import TaggedText
 from paradox_hit.errors import InputError
+from paradox_hit.hindi_words import HINDI, NOUN, VERB, hindi_words
+from paradox_hit.reports.report import Cell, Section, Table
 
 _WORDS_LISTED = 12
 _SAMPLES = 12
@@ -59,3 +60,45 @@ def sample_places(count: int, seed: int) -> list[int]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+_MOST_TEXTS = 2000  # enough for the top of the lists, and a large corpus is not tagged twice
+_HINDI_WORDS_LISTED = 10
+_PARTS = {"verbs": VERB, "nouns": NOUN}
+
+TopWords = dict[str, list[dict]]
+
+
+def top_hindi_words(texts: Sequence[TaggedText], seed: int) -> TopWords:
+    """Words with their counts, under "verbs" and "nouns"."""
+    with_hindi = [text for text in texts if HINDI in text.tags]
+    sample = random.Random(seed).sample(with_hindi, min(len(with_hindi), _MOST_TEXTS))
+    counts = Counter((word.lower(), part) for word, part in chain.from_iterable(hindi_words(sample)))
+    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return {
+        name: [{"word": word, "count": count} for (word, part), count in ranked if part == wanted][
+            :_HINDI_WORDS_LISTED
+        ]
+        for name, wanted in _PARTS.items()
+    }
+
+
+def hindi_word_sections(sources: Mapping[str, TopWords]) -> list[Section]:
+    """No section where there is no Hindi."""
+    columns = {
+        f"{name.title()}{source and f', {source}'}": top[name]
+        for name in _PARTS
+        for source, top in sources.items()
+    }
+    rows: list[list[Cell]] = [
+        [
+            rank + 1,
+            *(
+                f"{words[rank]['word']} {words[rank]['count']:,}" if rank < len(words) else ""
+                for words in columns.values()
+            ),
+        ]
+        for rank in range(max(map(len, columns.values())))
+    ]
+    note = f"With their counts in up to {_MOST_TEXTS:,} texts that have Hindi, as hit-hinglish-pos tags them."
+    return [Table("Top Hindi verbs and nouns", note, ["", *columns], rows)] if rows else []
