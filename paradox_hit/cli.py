@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
+from paradox_hit.commands.outputs import check_outputs, standard_output
 from paradox_hit.errors import exit_on_bad_input
 
 _COMMANDS = {
@@ -31,15 +32,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     parsers = {name: commands.add_parser(name, help=job, description=job) for name, job in _COMMANDS.items()}
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # keeps "Loading weights" out of logs
-    with exit_on_bad_input():
+    with exit_on_bad_input(), standard_output():
         if argv and argv[0] in parsers:
             command = import_module(f"paradox_hit.commands.{argv[0]}")
             if hasattr(command, "main"):  # its flags depend on one another, so it parses them itself
                 return command.main(argv[1:])
             command.add_arguments(parsers[argv[0]])
         args = parser.parse_args(argv)
-        try:
-            command.run(args)
-            sys.stdout.flush()
-        except BrokenPipeError:  # as in `paradox-hit generate | head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        check_outputs(args)
+        command.run(args)

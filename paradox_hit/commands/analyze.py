@@ -2,7 +2,7 @@
 
 import argparse
 
-from paradox_hit.commands.options import add_columns_argument
+from paradox_hit.commands.options import add_columns_argument, add_device_argument, seed
 from paradox_hit.errors import InputError
 
 
@@ -19,7 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="(default: %(default)s)",
     )
     add_columns_argument(parser)
-    parser.add_argument("--seed", type=int, default=0, help="chooses the samples (default: %(default)s)")
+    add_device_argument(parser)
+    parser.add_argument("--seed", type=seed, default=0, help="chooses the samples (default: %(default)s)")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--html", metavar="FILE", help="also write a page with the plots and the attention")
 
@@ -28,11 +29,13 @@ def run(args: argparse.Namespace) -> None:
     if args.labels and not args.texts:
         raise InputError("--labels goes with --texts. With --data, the labels are the data's own.")
 
+    from paradox_hit.ranks import choose_device
     from paradox_hit.reports import emit
     from paradox_hit.tasks.hit import analyze_hit, explain_hit
 
+    device = choose_device(args.device)
     if args.texts:
-        report = explain_hit(args.model, args.texts, args.labels)
+        report = explain_hit(args.model, args.texts, args.labels, device=device)
     else:
-        report = analyze_hit(args.model, args.data, args.split, args.columns, args.seed)
+        report = analyze_hit(args.model, args.data, args.split, args.columns, args.seed, device=device)
     emit(report, args.json, args.html)

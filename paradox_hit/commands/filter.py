@@ -1,50 +1,48 @@
 """Keep the texts that have a Hindi verb, as the PARADOX paper does to find code-mixed ones."""
 
 import argparse
-import json
 import sys
-from contextlib import ExitStack
+from itertools import compress
 from pathlib import Path
 
-from paradox_hit.atomic import atomic_file
-from paradox_hit.commands.options import add_columns_argument
+from paradox_hit.commands.options import (
+    add_device_argument,
+    add_input_arguments,
+    add_output_arguments,
+    open_output,
+    read_batches,
+)
 from paradox_hit.errors import InputError
-
-_TEXTS_PER_CHUNK = 2000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", help="a file, a folder, a dataset on the Hub, or a named set")
-    add_columns_argument(parser)
-    parser.add_argument("--output", metavar="FILE", help="a .jsonl file, in place of standard output")
+    add_input_arguments(parser)
+    add_device_argument(parser)
+    add_output_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.output and Path(args.output).suffix.lower() != ".jsonl":
-        raise InputError(f"The output is JSON Lines, so {args.output} must end in .jsonl.")
-    if args.output and Path(args.output).resolve() == Path(args.data).resolve():
-        raise InputError(f"{args.output} is the input, and would lose texts. Give another --output.")
-
-    from tqdm.auto import tqdm
-
     from evaluate_metrics import LanguageTagger
-    from paradox_hit.corpora import read_authored_texts
+    from paradox_hit.corpora.lines import source_name
     from paradox_hit.hindi_words import has_hindi_verb
+    from paradox_hit.ranks import choose_device
 
-    corpus, tagger, kept = read_authored_texts(args.data, columns=args.columns), LanguageTagger(), 0
-    with ExitStack() as stack:
-        output = sys.stdout
-        if args.output:
-            output = stack.enter_context(
-                stack.enter_context(atomic_file(args.output)).open("w", encoding="utf-8")
+    batches, device = read_batches(args, "filter", by_time=True), choose_device(args.device)
+    tagger = LanguageTagger(device=device)
+    is_plain_text = Path(args.output or "").suffix.lower() == ".txt"
+    read = kept = 0
+    with open_output(args) as output:
+        for batch in batches:
+            rows = [row for row in batch if row.text.strip()]
+            read += len(rows)
+            for row in compress(rows, has_hindi_verb(tagger.annotate([row.text for row in rows]))):
+                kept += 1
+                author = {"author": row.values["author"]} if row.values.get("author") else {}
+                result = row.with_results(text=row.text.strip()) | author
+                output.write(result, " ".join(row.text.split()) if is_plain_text else None)
+        if not kept:
+            raise InputError(
+                f"{source_name(args.data)}: the filter removed all {read:,} texts, since none has a Hindi "
+                "verb. Check that the text column is the right one, and that it holds Hindi or Hinglish."
             )
-        progress = stack.enter_context(tqdm(total=len(corpus), unit="text", delay=3, disable=None))
-        for chunk in corpus.iter(_TEXTS_PER_CHUNK):
-            verdicts = has_hindi_verb(tagger.annotate(chunk["text"]))
-            for author, text, has_verb in zip(chunk["author"], chunk["text"], verdicts, strict=True):
-                if has_verb:
-                    kept += 1
-                    row = {"author": author, "text": text} if author else {"text": text}
-                    print(json.dumps(row, ensure_ascii=False), file=output)
-            progress.update(len(chunk["text"]))
-    print(f"Kept {kept:,} of {len(corpus):,} texts.", file=sys.stderr)
+    print(f"Kept {kept:,} of {read:,} texts.", file=sys.stderr)

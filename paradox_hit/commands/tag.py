@@ -1,109 +1,87 @@
-"""Stream a file or standard input through a HIT tagger. Each text gives one line, or one CoNLL block."""
+"""Stream a file or standard input through a HIT tagger. Each text gives one line, row or CoNLL block."""
 
 import argparse
-import json
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from itertools import tee
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING
 
-from paradox_hit.atomic import atomic_file
-from paradox_hit.commands.options import add_columns_argument
+from paradox_hit.commands.options import (
+    add_device_argument,
+    add_input_arguments,
+    add_output_arguments,
+    open_output,
+    read_batches,
+)
 from paradox_hit.errors import InputError
 
+if TYPE_CHECKING:
+    from modeling_hit.tagging import TaggedWord, WordTagger
+    from paradox_hit.corpora import Row
 
-def _as_json(text: str, words: list[Any]) -> str:
-    entries = [{**word._asdict(), "score": round(word.score, 4)} for word in words]
-    return json.dumps({"text": text, "words": entries}, ensure_ascii=False)
-
-
-_FORMATS: dict[str, Callable[[str, list[Any]], str]] = {
-    "inline": lambda _, words: " ".join(f"{word.word}/{word.label}" for word in words),
-    "tags": lambda _, words: " ".join(word.label for word in words),
-    "conll": lambda _, words: "".join(f"{word.word}\t{word.label}\n" for word in words),
-    "json": _as_json,
+_LINE_FORMATS: dict[str, Callable[[list["TaggedWord"]], str]] = {
+    "inline": lambda words: " ".join(f"{word.word}/{word.label}" for word in words),
+    "tags": lambda words: " ".join(word.label for word in words),
+    "conll": lambda words: "".join(f"{word.word}\t{word.label}\n" for word in words),
 }
+_CONLL_SUFFIXES = (".conll", ".iob", ".bio")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file",
-        nargs="?",
-        default="-",
-        help="a text on each line, or a table of texts (default: standard input)",
-    )
-    add_columns_argument(parser)
+    add_input_arguments(parser)
     parser.add_argument(
         "--model", default="hit-hinglish-lid", help="a HIT tagger's folder or Hub id (default: %(default)s)"
     )
-    form = parser.add_mutually_exclusive_group()
-    form.add_argument("--format", choices=_FORMATS, default="inline", help="(default: inline, as in kya/hi)")
-    form.add_argument(
-        "--json",
-        dest="format",
-        action="store_const",
-        const="json",
-        help="JSON Lines, with offsets and scores",
-    )
-    parser.add_argument("--output", metavar="FILE", help="write here, and not to standard output")
+    add_device_argument(parser)
     parser.add_argument(
-        "--line_buffered", action="store_true", help="answer each line before reading the next; much slower"
+        "--format",
+        choices=[*_LINE_FORMATS, "json"],
+        help="json has offsets and scores (default: as the name of --output says, or inline: kya/hi)",
     )
-    parser.add_argument("--device", default="cpu", help="such as cuda (default: %(default)s)")
+    add_output_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from tqdm.auto import tqdm
+    from paradox_hit.atomic import output_text
+    from paradox_hit.corpora.writing import TABLE_SUFFIXES
 
-    if args.output and Path(args.output).is_dir():
-        raise InputError(f"{args.output} is a folder. Give --output a file's name.")
-    texts, copies = tee(_texts(args.file, args.columns))
-    tagger = _load_tagger(args.model, args.device)
-    one_by_one = args.line_buffered or (args.file == "-" and sys.stdin.isatty())
-    results = zip(copies, map(tagger, texts) if one_by_one else tagger.stream(texts), strict=True)
-    hidden = one_by_one or (not args.output and sys.stdout.isatty())
-    with tqdm(results, desc="tagging", unit=" texts", delay=2, disable=hidden or None) as progress:
-        if args.output:
-            with atomic_file(args.output) as scratch, scratch.open("w", encoding="utf-8") as stream:
-                _write(progress, stream, args, flush=False)
-        else:
-            _write(progress, sys.stdout, args, flush=one_by_one)
-
-
-def _texts(file: str, columns: dict[str, str] | None) -> Iterator[str]:
-    """Plain text is read line by line, however long it is. Tables go through the reader of corpora."""
-    from paradox_hit.corpora import read_table, stream_lines
-    from paradox_hit.corpora.sources import READERS
-
-    if file == "-" and columns:
-        raise InputError("--columns needs a file. Standard input is read as one text on each line.")
-    if columns or Path(file).suffix.lower() in READERS.keys() - {".txt"}:
-        return (row["text"] for row in read_table(file, ["text"], columns=columns, keep_empty=True))
-    return stream_lines(file)
+    if args.json and args.format not in (None, "json"):
+        raise InputError(f"--json and --format {args.format} ask for two formats. Give one of them.")
+    args.json = args.json or args.format == "json"
+    suffix = Path(args.output or "").suffix.lower()
+    batches, tagger = read_batches(args, "tag"), _load_tagger(args.model, args.device)
+    tagged = (pair for rows in batches for pair in zip(rows, tagger([row.text for row in rows]), strict=True))
+    if args.format == "conll" and suffix == ".tsv":  # CoNLL is tab-separated too, and often has that name
+        with output_text(args.output) as stream:
+            stream.writelines(f"{_LINE_FORMATS['conll'](words)}\n" for _, words in tagged)
+        return
+    as_line = _LINE_FORMATS.get(args.format or ("conll" if suffix in _CONLL_SUFFIXES else "inline"))
+    with open_output(args) as output:
+        for row, words in tagged:
+            if output.takes_lines and as_line:
+                output.write({}, as_line(words))
+            else:
+                output.write(
+                    _as_table_row(row, words) if suffix in TABLE_SUFFIXES else _as_object(row, words)
+                )
 
 
-def _load_tagger(checkpoint: str, device: str) -> Any:
+def _as_table_row(row: "Row", words: list["TaggedWord"]) -> dict[str, object]:
+    """With the columns that training a tagger reads."""
+    return row.with_results(tokens=" ".join(word.word for word in words), tags=_LINE_FORMATS["tags"](words))
+
+
+def _as_object(row: "Row", words: list["TaggedWord"]) -> dict[str, object]:
+    return row.with_results(words=[{**word._asdict(), "score": round(word.score, 4)} for word in words])
+
+
+def _load_tagger(checkpoint: str, device: str) -> "WordTagger":
     from modeling_hit import HitForTokenClassification, WordTagger
     from paradox_hit.checkpoints import load_checkpoint, load_config
+    from paradox_hit.ranks import choose_device
 
+    chosen = choose_device(device)
     kinds = load_config(checkpoint, "hit").architectures
     if kinds != [HitForTokenClassification.__name__]:
         raise InputError(f"{checkpoint} is a {kinds[0]}. Tagging needs a token classifier.")
     model, tokenizer = load_checkpoint(checkpoint, "hit", HitForTokenClassification)
-    try:
-        return WordTagger(model.to(device), tokenizer)
-    except (RuntimeError, AssertionError) as error:  # torch asserts that it was built for the device
-        raise InputError(f"The device {device!r} cannot be used ({error}). Try --device cpu.") from error
-
-
-def _write(
-    results: Iterable[tuple[str, list[Any]]], stream: TextIO, args: argparse.Namespace, flush: bool
-) -> None:
-    as_text, any_word = _FORMATS[args.format], False
-    for text, words in results:
-        any_word = any_word or bool(words)
-        print(as_text(text, words), file=stream, flush=flush)
-    if not any_word:
-        source = "standard input" if args.file == "-" else args.file
-        raise InputError(f"{source} has no word to tag: it is empty, or holds only white space.")
+    return WordTagger(model.to(chosen), tokenizer)

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import regex
 
+from modeling_hit.words import LINK
 from paradox_hit.errors import InputError
 
 _PICTURE = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]"
@@ -30,7 +31,7 @@ class Cleaner:
     # In the order they run. Unlike that of `re`, the \w of `regex` covers vowel signs and joiners.
     _removals: ClassVar[dict[str, regex.Pattern]] = {
         "html": regex.compile(r"</?[a-zA-Z][^<>]*+>"),
-        "urls": regex.compile(r"(?:https?://|\bwww\.)\S+", regex.IGNORECASE),
+        "urls": LINK,
         "mentions": regex.compile(r"@\w+"),
         "hashtags": regex.compile(r"#(?!\ufe0f?\u20e3)\w+"),
         "emoji": regex.compile(rf"{_PICTURE}{_PICTURE_TAIL}*|[#*0-9]\ufe0f?\u20e3|\ufe0f"),

@@ -1,49 +1,114 @@
-"""Read CoNLL: a word on each line, and a blank line after each sentence."""
+"""Read sentences that have a word on each line: CoNLL, and tables with a word on each row."""
 
 import re
-from collections.abc import Iterator
-from itertools import dropwhile, groupby
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, dropwhile, groupby, islice
 
-from paradox_hit.corpora.columns import Columns, Row
-from paradox_hit.corpora.lines import stream_lines
+from paradox_hit.corpora.columns import (
+    LIST_COLUMNS,
+    Columns,
+    MissingColumnError,
+    Row,
+    as_list,
+    is_list,
+    spelled,
+)
+from paradox_hit.corpora.lines import Lines
 from paradox_hit.errors import InputError
 
 _NEW_DOCUMENT = "-DOCSTART-"
 _CONLLU_FIELDS = 10
 _CONLLU_WORD = re.compile(r"\d+([-.]\d+)?")
+# Spans, parts of speech in capitals, and the usual names of languages.
+_TAG = re.compile(
+    r"O|[BIESLU]-\S+|[A-Z][A-Z_$]{0,9}|(?i:lang\d|en|eng|hi|hin|es|ur|bn|ta|te|mr|ml|kn|gu|pa"
+    r"|ne|other|rest|univ|acro|mixed|undef|unk|ambiguous|fw)"
+)
+_MOST_LINES = 0.8  # the share of a file's first lines that must agree on its format
+_ROWS_EXAMINED = 100
 
 
-def read_conll(path: Path, columns: Columns) -> Iterator[Row]:
+def is_tag(field: str) -> bool:
+    return bool(_TAG.fullmatch(field.strip()))
+
+
+def looks_like_conll(head: Sequence[str]) -> bool:
+    """Whether the first lines of a file are words with tags, as against short texts."""
+    body = list(dropwhile(lambda line: not line.strip() or line.startswith(("#", _NEW_DOCUMENT)), head))
+    lines = [line for line in body if line.strip() and not line.startswith(("#", _NEW_DOCUMENT))]
+    if not lines or _is_conllu(_fields(lines[0])):
+        return bool(lines)
+    width = Counter(len(_fields(line)) for line in lines).most_common(1)[0][0]
+    words = [own for own in map(_fields, lines) if len(own) == width and len(" ".join(own).split()) == width]
+    if width < 2 or len(words) < max(_MOST_LINES * len(lines), 2):
+        return False
+    tags = [own[-1] for own in words]
+    has_known_tags = sum(map(is_tag, tags)) >= _MOST_LINES * len(tags)
+    has_sentences = any(not line.strip() for line in " \n".join(body).strip().split("\n"))
+    if "\t" in lines[0]:
+        return has_known_tags or has_sentences
+    # Between spaces, "aise hi" and "KYA HUA" would pass too, so there must be few tags among many words.
+    is_shouted = all(own[0].isupper() for own in words)
+    repeats = len(tags) - len(set(tags))
+    return (
+        has_known_tags
+        and not is_shouted
+        and repeats >= (1 if has_sentences else max(len(tags) / 2, 2))
+        and (has_sentences or len(set(tags)) > 1)
+    )
+
+
+def read_conll(lines: Lines, columns: Columns) -> Iterator[Row]:
     """The word comes first and its tag last, unless `columns` gives their field numbers, from 1."""
-    chosen = {name: _field_index(path, name, number) for name, number in columns.renamed.items()}
+    if {*columns.required, *columns.mapped} - {"text", *LIST_COLUMNS}:
+        wanted = [*dict.fromkeys([*columns.required, *columns.mapped])]
+        raise MissingColumnError(f"{lines.name}: CoNLL has only words and tags. Give a table of {wanted}.")
     # A line that is surely a word shows what the words of this file look like.
-    plain_lines = (line for line in stream_lines(path) if not line.startswith(("#", _NEW_DOCUMENT)))
-    example = next(filter(str.strip, plain_lines), "word\ttag")
-    first_fields = _fields(example)
-    width = len(first_fields)
-    is_conllu = width == _CONLLU_FIELDS and bool(_CONLLU_WORD.fullmatch(first_fields[0]))
-    usual = {"tokens": 1, "tags": 3} if is_conllu else {"tokens": 0, "tags": max(width - 1, 1)}
-    indices = {name: chosen.get(name, i) for name, i in usual.items() if name in columns.names}
+    example = next(
+        (line for line in lines.head if line.strip() and not line.startswith(("#", _NEW_DOCUMENT))),
+        "word\ttag",
+    )
+    width, is_conllu = len(_fields(example)), _is_conllu(_fields(example))
+    indices = {"tokens": 1, "tags": 3} if is_conllu else {"tokens": 0, "tags": max(width - 1, 1)}
+    for name, number in columns.mapped.items():
+        if not number.isdecimal() or int(number) < 1:
+            raise InputError(
+                f"{lines.name}: CoNLL fields have no names. Map {name} to a field's number, from 1."
+            )
+        indices["tokens" if name == "text" else name] = int(number) - 1
+    if width == 1 and "tags" not in columns.required:
+        del indices["tags"]
     expected = max(width, max(indices.values()) + 1)
-    for is_blank, block in groupby(enumerate(stream_lines(path), 1), key=lambda line: not line[1].strip()):
-        sentence = dropwhile(lambda line: _is_comment(line[1], example), block)
-        lines = [(number, _fields(line)) for number, line in sentence]
-        if is_blank or not lines:
+    for is_gap, block in groupby(enumerate(lines, 1), key=lambda line: not line[1].strip()):
+        sentence = dropwhile(lambda line: _is_comment(line[1], example), () if is_gap else block)
+        if not (numbered := [(number, _fields(line)) for number, line in sentence]):
             continue
-        for number, fields in lines:
+        for number, fields in numbered:
             if len(fields) != expected:
-                raise InputError(
-                    f"{path}, line {number}: {len(fields)} fields, not {expected}. "
+                message = (
+                    f"{lines.name}, line {number}: {len(fields)} fields, not {expected}. "
                     "Give each word a line with its tag after a tab, and end a sentence with a blank line."
                 )
+                raise (
+                    MissingColumnError(message, "tags") if width == len(fields) == 1 else InputError(message)
+                )
         # CoNLL-U lists a contraction beside its parts, under an id such as 3-4.
-        words = [fields for _, fields in lines if not is_conllu or fields[0].isdigit()]
-        yield Row(f"{path}, line {lines[0][0]}", {name: [w[i] for w in words] for name, i in indices.items()})
+        words = [fields for _, fields in numbered if not is_conllu or fields[0].isdigit()]
+        cells = {name: [fields[i] for fields in words] for name, i in indices.items()}
+        values = {name: own for name, own in cells.items() if name in columns.names}
+        kept = {
+            name: own for name, own in cells.items() if columns.keep_others and name not in columns.ignored
+        }
+        yield Row(f"{lines.name}, line {numbered[0][0]}", values, kept)
 
 
 def _fields(line: str) -> list[str]:
     return [field.strip() for field in line.split("\t") if field.strip()] if "\t" in line else line.split()
+
+
+def _is_conllu(fields: Sequence[str]) -> bool:
+    return len(fields) == _CONLLU_FIELDS and bool(_CONLLU_WORD.fullmatch(fields[0]))
 
 
 def _is_comment(line: str, example: str) -> bool:
@@ -57,7 +122,50 @@ def _is_comment(line: str, example: str) -> bool:
     return "=" in line or (fields[0].strip("#") == "" and not is_like_a_word)
 
 
-def _field_index(path: Path, name: str, number: str) -> int:
-    if not number.isdecimal() or int(number) < 1:
-        raise InputError(f"{path}: CoNLL fields have no names. Map {name} to a field's number, from 1.")
-    return int(number) - 1
+def as_sentences(rows: Iterable[Row], columns: Columns) -> Iterator[Row]:
+    """The rows that are not empty. Where a table has a word on each row, the words of a sentence make one."""
+    rows = dropwhile(lambda row: not row.values, rows)
+    head = list(islice(rows, 1))
+    if head and "tokens" in head[0].values and "sentence" not in columns.ignored:
+        head += islice(rows, _ROWS_EXAMINED)
+        if _has_a_word_on_each_row([row.values["tokens"] for row in head if "tokens" in row.values]):
+            return map(_joined, _words_by_sentence(chain(head, rows), "sentence" in head[0].values))
+    return (row for row in chain(head, rows) if row.values)
+
+
+def _has_a_word_on_each_row(cells: Sequence[object]) -> bool:
+    """Not every cell need be one word, since a name such as New Delhi may stand on one row."""
+    lone_words = sum(not is_list(cell) and len(as_list(cell)) <= 1 for cell in cells)
+    return len(cells) > 1 and lone_words >= _MOST_LINES * len(cells)
+
+
+def _words_by_sentence(rows: Iterable[Row], has_ids: bool) -> Iterator[list[Row]]:
+    """A sentence ends where the id changes, which may be given on its first row alone, or at an empty row."""
+    words: list[Row] = []
+    current, after_gap, is_split = "", False, has_ids
+    for row in rows:
+        if "tokens" not in row.values:
+            after_gap = True
+            continue
+        own = spelled(row.values.get("sentence")) or current
+        if words and (own != current if has_ids else after_gap):
+            yield words
+            words, is_split = [], True
+        words.append(row)
+        current, after_gap = own, False
+    if not is_split:
+        raise InputError(
+            f"{words[0].place}: each row has one word, and nothing shows where a sentence ends. Name the "
+            "column that numbers the sentences with the columns option (sentence=NAME), or give sentence= to "
+            "read each row alone."
+        )
+    yield words
+
+
+def _joined(words: Sequence[Row]) -> Row:
+    first = words[0]
+    values = {
+        name: [word.values.get(name) for word in words] for name in LIST_COLUMNS if name in first.values
+    }
+    cells = {name: [word.cells.get(name) for word in words] for name in first.cells if name != "sentence"}
+    return Row(first.place, first.values | values, {**first.cells, **cells})

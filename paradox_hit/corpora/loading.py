@@ -2,26 +2,21 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from datasets import Dataset, DatasetDict
 
 from paradox_hit.corpora.cleaning import Cleaner
 from paradox_hit.corpora.columns import Columns, MissingColumnError, Row, warn_of_lookalikes
+from paradox_hit.corpora.lines import source_name, within_limit
 from paradox_hit.corpora.named import bangor_miami, persona_twitter
 from paradox_hit.corpora.named.catalog import NamedSet, find_named, read_named, suggesting_names
-from paradox_hit.corpora.sources import read_rows, read_splits, to_dataset
-from paradox_hit.corpora.splits import (
-    Record,
-    Splits,
-    code_mixed_text,
-    split_by_author,
-    split_by_bucket,
-    text_key,
-)
+from paradox_hit.corpora.same_text import text_key
+from paradox_hit.corpora.sources import Part, no_rows_error, read_parts, read_rows, to_dataset, without_empty
+from paradox_hit.corpora.splits import Record, Splits, code_mixed_text, split_by_author, split_by_bucket
 from paradox_hit.corpora.times import in_time_order
 from paradox_hit.errors import InputError
 
@@ -29,43 +24,119 @@ logger = logging.getLogger(__name__)
 
 
 _EVERY_STEP = Cleaner()
-_COLUMNS = ["author", "text"]
+_AUTHOR_AND_TEXT = ["author", "text"]
+_ZERO_SHOT = "zero-shot-classification"
+# The last of two columns is the answer, which a published test split may hide.
+_TASK_COLUMNS = {
+    "text-classification": ["text", "label"],
+    "token-classification": ["tokens", "tags"],
+    "seq2seq": ["source", "target"],
+    "fill-mask": ["text"],
+}
 
 
 def load_author_corpus(
     source: str | Path, *, cleaner: Cleaner = _EVERY_STEP, columns: Mapping[str, str] | None = None
 ) -> DatasetDict:
     """Clean a corpus of authors' texts, and split it into train, validation, test and occasional."""
-    find_named(source, columns, "generation")
+    named = find_named(source, columns, "generation")
     if source == "persona-twitter":
         splits = persona_twitter.read(cleaner)
     else:
-        records = _read_authored(source, Columns(_COLUMNS, ["time"], columns or {}), "generation")
+        if named:
+            records = _named_records(str(source), named)
+        else:
+            rows = _authored_rows(source, _authored_columns(_AUTHOR_AND_TEXT, columns), "generation")
+            records = [row.values for row in in_time_order(rows)]
         splits = split_by_author(_cleaned(records, cleaner, source, drop_repeats=True))
-    return DatasetDict({name: to_dataset(records, _COLUMNS) for name, records in splits.items()})
+    return DatasetDict({name: to_dataset(records, _AUTHOR_AND_TEXT) for name, records in splits.items()})
 
 
 def read_authored_texts(
-    source: str | Path, *, cleaner: Cleaner | None = None, columns: Mapping[str, str] | None = None
+    source: str | Path,
+    *,
+    cleaner: Cleaner | None = None,
+    columns: Mapping[str, str] | None = None,
+    needs_order: bool = True,
 ) -> Dataset:
-    """Every text of a source, unsplit, in time order for each author. Without authors, `author` is ""."""
+    """Every text of a source, unsplit, in time order for each author. Without authors, `author` is "".
+
+    Times that give no order are an error, or only a warning if the caller does not say that it `needs_order`.
+    """
     named = find_named(source, columns)
     if source == "persona-twitter":
-        return to_dataset(list(chain.from_iterable(persona_twitter.read(cleaner).values())), _COLUMNS)
-    if named and named.parts:
-        records = [{"text": code_mixed_text(row)} for split in read_named(named).values() for row in split]
+        return to_dataset(list(chain.from_iterable(persona_twitter.read(cleaner).values())), _AUTHOR_AND_TEXT)
+    if named:
+        records = _named_records(str(source), named)
     else:
-        records = _read_authored(source, Columns(["text"], ["author", "time"], columns or {}))
-    return to_dataset(_cleaned(records, cleaner, source) if cleaner else records, _COLUMNS)
+        rows = _authored_rows(source, _authored_columns(["text"], columns))
+        records = [
+            row.values for row in (in_time_order(rows) if needs_order else _in_order_if_possible(rows))
+        ]
+    return to_dataset(_cleaned(records, cleaner, source) if cleaner else records, _AUTHOR_AND_TEXT)
 
 
-def _read_authored(source: str | Path, columns: Columns, task: str | None = None) -> list[Record]:
-    if source == "bangor-miami":
-        return list(bangor_miami.read())
+def stream_rows(
+    source: str | Path,
+    columns: Mapping[str, str] | None = None,
+    *,
+    by_time: bool = False,
+    look_ahead: bool = True,
+) -> Iterator[Row]:
+    """Each row of any source, with its `text`, which may be empty, and all its other cells.
+
+    Text files are not held in memory, unless they have times and are to be ordered `by_time`. Without
+    `look_ahead`, each line of a pipe gives its row before the next is read.
+    """
+    if named := find_named(source, columns):
+        yield from (Row(str(source), record, record) for record in _named_records(str(source), named))
+        return
+    wanted = _authored_columns(["text"], columns, keep_others=True)
+    if not by_time:  # an author or a time that is not used need not be valid
+        wanted = replace(wanted, optional=[name for name in wanted.optional if name in wanted.mapped])
+    with suggesting_names(None):
+        parts = read_parts(source, wanted, streaming=True, look_ahead=look_ahead)
+    rows = chain.from_iterable(part.rows for part in parts)
+    first = list(islice(rows, 1))
+    if by_time and look_ahead and first and "time" in first[0].values:
+        held = within_limit(source_name(source), chain(first, rows), lambda row: len(str(row.cells)))
+        yield from _in_order_if_possible(list(held))
+    else:
+        yield from chain(first, rows)
+
+
+def _authored_columns(
+    required: Sequence[str], renamed: Mapping[str, str] | None, keep_others: bool = False
+) -> Columns:
+    optional = [name for name in ("author", "time", "date") if name not in required]
+    renamed = dict(renamed or {})
+    if not renamed.get("time", "used") and "date" not in renamed:  # the date is a part of the ignored time
+        optional.remove("date")
+    return Columns(required, optional, renamed, keep_others)
+
+
+def _authored_rows(source: str | Path, columns: Columns, task: str | None = None) -> list[Row]:
     with suggesting_names(task):
         rows = read_rows(source, columns)
     warn_of_lookalikes(rows)
-    return [row.values for row in in_time_order(rows)]
+    return rows
+
+
+def _in_order_if_possible(rows: list[Row]) -> list[Row]:
+    try:
+        return in_time_order(rows)
+    except InputError as error:
+        logger.warning("The rows keep the order of the file. %s", error)
+        return rows
+
+
+def _named_records(name: str, named: NamedSet) -> list[Record]:
+    """The rows of all the splits, each with its `text`."""
+    if name == "persona-twitter":
+        return list(chain.from_iterable(persona_twitter.read(None).values()))
+    if name == "bangor-miami":
+        return list(bangor_miami.read())
+    return [{**row, "text": code_mixed_text(row)} for split in read_named(named).values() for row in split]
 
 
 def _cleaned(
@@ -86,21 +157,12 @@ def _cleaned(
     if not kept:
         steps = ", ".join(step for step, is_on in asdict(cleaner).items() if is_on) or "no step"
         raise InputError(
-            f"{source}: none of its {dropped.total()} texts has a letter left after cleaning ({steps}). "
-            "Switch off the steps that remove them, or check that the text column is the right one."
+            f"{source_name(source)}: none of its {dropped.total()} texts has a letter left after cleaning "
+            f"({steps}). Switch off the steps that remove them, or check the text column."
         )
     for reason, count in dropped.items():
         logger.warning("%s: dropped %d texts that %s.", source, count, reason)
     return kept
-
-
-_TASK_COLUMNS = {
-    "text-classification": ["text", "label"],
-    "token-classification": ["tokens", "tags"],
-    "seq2seq": ["source", "target"],
-    "fill-mask": ["text"],
-}
-_ZERO_SHOT = "zero-shot-classification"
 
 
 def load_task_data(
@@ -170,24 +232,90 @@ def _named_texts(name: str, named: NamedSet) -> Splits:
 
 
 def _read(source: str | Path, task: str, renamed: Mapping[str, str]) -> Splits:
-    if task == "fill-mask":
-        splits = _read_any_text(source, renamed)
-        return {
-            name: [{"text": code_mixed_text(row.values)} for row in rows] for name, rows in splits.items()
-        }
-    splits = read_splits(source, Columns(_TASK_COLUMNS[task], renamed=renamed))
-    warn_of_lookalikes(chain.from_iterable(splits.values()))
-    return {name: [_checked(row) for row in rows] for name, rows in splits.items()}
-
-
-def _read_any_text(source: str | Path, renamed: Mapping[str, str]) -> dict[str, list[Row]]:
-    failures = []
-    for column in ["text"] if renamed else ["text", "target", "tokens"]:
+    if task != "fill-mask":
+        splits = _read_splits(source, Columns(_TASK_COLUMNS[task], renamed=renamed))
+        warn_of_lookalikes(chain.from_iterable(splits.values()))
+        return {name: [_checked(row) for row in rows] for name, rows in splits.items()}
+    try:
+        splits = _read_splits(source, Columns(["text"], renamed=renamed))
+    except MissingColumnError as no_text:
+        if any(renamed.values()):
+            raise
         try:
-            return read_splits(source, Columns([column], renamed=renamed))
-        except MissingColumnError as error:
-            failures.append(error)
-    raise failures[0]
+            splits = _read_splits(source, Columns(["target"]))
+        except MissingColumnError:
+            raise no_text from None
+    return {name: [{"text": code_mixed_text(row.values)} for row in rows] for name, rows in splits.items()}
+
+
+def _read_splits(source: str | Path, columns: Columns) -> dict[str, list[Row]]:
+    """The source's own train, validation and test. A test split whose answers are hidden is left empty."""
+    parts = _parts_with_a_role(read_parts(source, columns))
+    splits: dict[str, list[Row]] = {}
+    hidden = set()
+    for part in sorted(parts, key=lambda part: part.split != "train"):
+        split = part.split or "train"
+        rows = (
+            list(part.rows)
+            if split == "train"
+            else _rows_with_answers(part, columns, splits.get("train", []))
+        )
+        if rows is None:
+            logger.warning("%s: it has no %s, so it is left out of scoring.", part.name, columns.required[-1])
+            hidden.add(split)
+        elif rows := without_empty(rows, columns):
+            splits.setdefault(split, []).extend(rows)
+    if not splits:
+        raise no_rows_error(source, columns)
+    # Validation is needed for training, so it is taken from train. Such a test would pass for the real one.
+    return ({"test": []} if "test" in hidden else {}) | splits
+
+
+def _parts_with_a_role(parts: list[Part]) -> list[Part]:
+    """Without the splits of unknown names, which may be held out. A source's only split is its train."""
+    if len(parts) == 1:
+        return parts
+    for part in parts:
+        if part.split is None:
+            logger.warning(
+                "%s: left out, since it is not train, validation or test. To use it, give it as a source of "
+                "its own: owner/name#split, or its folder.",
+                part.name,
+            )
+    known = [part for part in parts if part.split]
+    if not known:
+        raise InputError(
+            f"{parts[0].name}: no split is called train. Give the one to train on: owner/name#split, or "
+            "its folder."
+        )
+    unnamed = [part.name for part in known if part.is_train_by_default]
+    if unnamed and len(unnamed) < len(known):
+        logger.warning(
+            "%s (%d such in all): taken as train, since its name shows no split.", unnamed[0], len(unnamed)
+        )
+    return known
+
+
+def _rows_with_answers(part: Part, columns: Columns, training: list[Row]) -> list[Row] | None:
+    """None if the answers are hidden: their column is absent, empty or all -1, as in GLUE."""
+    *inputs, answer = columns.required
+    try:
+        rows = list(part.rows)
+    except MissingColumnError as error:
+        if inputs and error.column == answer:
+            return None
+        raise
+    # Where -1 is a class, as in a sentiment of -1, 0 or 1, the training rows have it too.
+    return (
+        None
+        if inputs and rows and _answers(rows, answer) <= {"", "-1"} - _answers(training, answer)
+        else rows
+    )
+
+
+def _answers(rows: list[Row], column: str) -> set[str]:
+    cells = [row.values[column] for row in rows]
+    return set(chain.from_iterable(cells) if column == "tags" else cells)
 
 
 def _checked(row: Row) -> Record:
@@ -214,9 +342,9 @@ def _split(given: Splits, source: str | Path) -> Splits:
             "give validation and test files."
         )
     for name in ("validation", "test"):
-        if name in given and not splits[name]:
+        if given.get(name) and not splits[name]:
             raise InputError(f"{source}: every {name} text also stands in train. Hold out texts that differ.")
-        if not splits[name]:
+        if name not in given and not splits[name]:
             logger.warning(
                 "%s: too few rows for any to fall to %s. Add rows, or a %s file.", source, name, name
             )

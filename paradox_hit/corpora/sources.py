@@ -1,27 +1,34 @@
-"""The one reader: a file, a folder or a `datasets` name becomes rows of strings."""
+"""The one reader: a file, standard input, a folder or a `datasets` name becomes rows of strings."""
 
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import datasets
 import pyarrow
 from datasets import Dataset, Features, List, Value
 
+from paradox_hit.corpora.chats import looks_like_a_chat, read_chat
 from paradox_hit.corpora.columns import (
     LIST_COLUMNS,
     NAME_COLUMNS,
     Columns,
-    MissingColumnError,
     Row,
     as_strings,
+    warn_of_lookalikes,
 )
-from paradox_hit.corpora.conll import read_conll
-from paradox_hit.corpora.lines import check_size, stream_lines
+from paradox_hit.corpora.conll import as_sentences, is_tag, looks_like_conll, read_conll
+from paradox_hit.corpora.lines import (
+    MAX_FILE_BYTES,
+    MAX_LINE_BYTES,
+    STANDARD_INPUT,
+    Lines,
+    check_size,
+    source_name,
+)
 from paradox_hit.corpora.tables import (
-    HEADER_SEARCH_ROWS,
     find_header,
     read_dataset,
     read_delimited,
@@ -33,76 +40,36 @@ from paradox_hit.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-Reader = Callable[[Path, Columns], Iterator[Row]]
-
-
-def _read_plain(path: Path, columns: Columns) -> Iterator[Row]:
-    if len(columns.needed) > 1 or columns.renamed:
-        # Only a table can serve, and its reader says which column is missing.
-        yield from read_delimited(path, columns)
-        return
-    for number, line in enumerate(stream_lines(path), 1):
-        yield Row(f"{path}, line {number}", {columns.required[0]: line})
-
-
-def _read_text_file(path: Path, columns: Columns) -> Iterator[Row]:
-    """A .txt file is whatever people did not find another suffix for."""
-    head = [line for line in islice(stream_lines(path), HEADER_SEARCH_ROWS) if line.strip()]
-    if head and all(line.lstrip().startswith('{"') for line in head):
-        return read_json(path, columns)
-    _, delimiter, header = find_header(path, columns)
-    # One comma beside the word "text" happens in prose too, so a table must keep its shape.
-    if len(header) > 1 and columns.fit(header) and sum(delimiter in line for line in head) > 0.8 * len(head):
-        return read_delimited(path, columns)
-    if "tokens" in columns.required:
-        return read_conll(path, columns)
-    tabbed = ["\t" in line.strip() for line in head if not line.startswith("# ")]
-    if len(tabbed) > 1 and all(tabbed):
-        return read_delimited(path, columns)
-    return _read_plain(path, columns)
-
-
-def _read_conll_file(path: Path, columns: Columns) -> Iterator[Row]:
-    if "tokens" in columns.required:
-        return read_conll(path, columns)
-    if columns.needed != ["text"]:
-        raise MissingColumnError(f"{path}: CoNLL has only words and tags. Give a table of {columns.needed}.")
-    sentences = read_conll(path, Columns(["tokens"]))
-    return (Row(place, {"text": " ".join(values["tokens"])}) for place, values in sentences)
-
-
-READERS: dict[str, Reader] = {
-    **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_json),
-    **dict.fromkeys([".conll", ".conllu", ".iob", ".bio"], _read_conll_file),
-    ".parquet": read_parquet,
-    ".xlsx": read_workbook,
-    ".txt": _read_text_file,
-}
-_OTHER_FORMATS = {".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".gz", ".bz2", ".xz", ".zst"}
-
-
-def read_file(path: Path, columns: Columns) -> Iterator[Row]:
-    suffix = path.suffix.lower()
-    if suffix in _OTHER_FORMATS:
-        raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as CSV or xlsx.")
-    if not path.is_file():
-        raise InputError(f"{path}: not a regular file. Write the data to a file first.")
-    check_size(path, path.stat().st_size)
-    return READERS.get(suffix, _read_text_file)(path, columns)
-
-
-_HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<configuration>[\w.-]+))?")
+_DELIMITED = (".csv", ".tsv", ".tab")
+_JSON = (".jsonl", ".ndjson", ".json")
+_CONLL = (".conll", ".conllu", ".iob", ".bio")
+_PACKED = {".parquet": read_parquet, ".xlsx": read_workbook}
+DATA_SUFFIXES = (*_DELIMITED, *_JSON, *_CONLL, *_PACKED, ".txt")
+UNREAD_SUFFIXES = (".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".gz", ".bz2", ".xz", ".zst")
+_NOT_DATA = {"readme", "license", "dataset_info", "dataset_infos"}
+_HEAD_LINES = 100
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<configuration>[\w.-]+))?(#(?P<split>[\w.-]+))?")
 _SPLIT_WORDS = {
     **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
-    **dict.fromkeys(["test", "testing"], "test"),
+    **dict.fromkeys(
+        ["validation", "validate", "valid", "val", "dev", "development", "eval", "evaluation"], "validation"
+    ),
+    **dict.fromkeys(["test", "testing", "testa", "testb", "holdout", "heldout"], "test"),
 }
-_NOT_DATA = {"readme", "license", "dataset_info", "dataset_infos"}
 
 
 class UnknownSourceError(InputError):
     """Nothing has this name, so that a caller may add the names that it knows."""
+
+
+class Part(NamedTuple):
+    """A file of a folder, or a split of a data set. Nothing is read until `rows` is iterated."""
+
+    name: str
+    split: str | None  # train, validation or test; None for a split of any other name
+    rows: Iterator[Row]
+    is_train_by_default: bool = False  # a file in a folder, whose name shows no split
 
 
 def read_table(
@@ -115,29 +82,46 @@ def read_table(
     """Read the `required` columns and those of `optional` that the source has, as strings.
 
     `columns` maps these names to the source's. Plain text fills the one required column. Rows with an
-    empty text are dropped and counted, unless `keep_empty` is set.
+    empty text are dropped and counted, unless `keep_empty` is set. Wholly empty rows are always dropped.
     """
-    wanted = Columns(required, optional, columns or {})
-    rows = read_rows(source, wanted, keep_empty)
-    present = [name for name in wanted.names if any(name in row.values for row in rows)]
+    rows = read_rows(source, Columns(required, optional, columns or {}), keep_empty)
+    warn_of_lookalikes(rows)
+    present = [name for name in (*required, *optional) if any(name in row.values for row in rows)]
     return to_dataset([row.values for row in rows], present)
 
 
 def read_rows(source: str | Path, columns: Columns, keep_empty: bool = False) -> list[Row]:
-    return list(chain.from_iterable(read_splits(source, columns, keep_empty).values()))
+    """The rows of all the parts of a source: train, then validation, then test."""
+    order = {"validation": 1, "test": 2}
+    rows = []
+    for part in sorted(read_parts(source, columns), key=lambda part: order.get(part.split or "", 0)):
+        own = [row for row in part.rows if len(row.values) == 1 or any(row.values.values())]
+        rows += own if keep_empty else without_empty(own, columns)
+    if not rows:
+        raise no_rows_error(source, columns)
+    return rows
 
 
-def read_splits(source: str | Path, columns: Columns, keep_empty: bool = False) -> dict[str, list[Row]]:
-    """The rows of train, validation and test, as far as the source has them. A file is all train."""
-    splits: dict[str, list[Row]] = {"train": [], "validation": [], "test": []}
-    for name, unread in _parts(str(source), columns):
-        rows = [as_strings(row) for row in unread]
-        splits[_split_named(name)] += rows if keep_empty else _without_empty(rows, columns)
-    if not any(splits.values()):
-        raise InputError(
-            f"{source}: no row has any {' and '.join(columns.required)}. Check that it has data."
-        )
-    return {name: rows for name, rows in splits.items() if rows}
+def no_rows_error(source: str | Path, columns: Columns) -> InputError:
+    return InputError(
+        f"{source_name(source)}: no row has any {' and '.join(columns.required)}. Check that it has data."
+    )
+
+
+def without_empty(rows: Iterable[Row], columns: Columns) -> list[Row]:
+    """Drop the rows that lack a text. One that lacks only its author, its label or its tags is an error."""
+    kept, dropped = [], []
+    for row in rows:
+        empty = [name for name in columns.required if not row.values[name] or row.values[name] == [""]]
+        if not empty:
+            kept.append(row)
+        elif all(name in (*NAME_COLUMNS, "tags") for name in empty):
+            raise InputError(f"{row.place}: the {empty[0]} cell is empty. Fill it in, or remove the row.")
+        elif any(row.values.values()):
+            dropped.append(row.place)
+    if dropped and kept:
+        logger.warning("Dropped %d rows with an empty text, the first at %s.", len(dropped), dropped[0])
+    return kept
 
 
 def to_dataset(records: Sequence[Mapping[str, object]], names: Sequence[str]) -> Dataset:
@@ -148,64 +132,159 @@ def to_dataset(records: Sequence[Mapping[str, object]], names: Sequence[str]) ->
     return Dataset(pyarrow.table(table, schema=Features(features).arrow_schema))
 
 
-def _parts(source: str, columns: Columns) -> list[tuple[str, Iterable[Row]]]:
+def read_parts(
+    source: str | Path, columns: Columns, streaming: bool = False, look_ahead: bool = True
+) -> list[Part]:
+    """The parts of a source. A single file is all train.
+
+    A `streaming` caller keeps no rows, so a text file may have any size. Without `look_ahead`, the format
+    of a pipe is told from its first line alone, and no line waits for later ones.
+    """
+
+    def part(file: str | Path, split: str | None = "train") -> Part:
+        rows = _finished(_read_file(file, columns, streaming, look_ahead), columns)
+        return Part(source_name(file), split or "train", rows, is_train_by_default=not split)
+
     path = Path(source).expanduser()
+    if source == STANDARD_INPUT:
+        return [part(STANDARD_INPUT)]
     if (path / "dataset_dict.json").is_file() or (path / "state.json").is_file():
-        loaded = datasets.load_from_disk(str(path))
+        loaded = _load_saved(path)
     elif source and path.is_dir():
-        return [(str(file.relative_to(path)), read_file(file, columns)) for file in _data_files(path)]
+        files = data_files(path)
+        if not files:
+            raise InputError(
+                f"{path}: no data file in this folder. These are read: {', '.join(DATA_SUFFIXES)}."
+            )
+        if not streaming:
+            check_size(path, sum(file.stat().st_size for file in files))
+        return [part(file, _split_named(str(file.relative_to(path)))) for file in files]
     elif source and path.exists():
-        return [("train", read_file(path, columns))]
+        return [part(path)]
     else:
-        loaded = _load_from_hub(source)
-    splits = {"train": loaded} if isinstance(loaded, Dataset) else loaded
-    return [(name, read_dataset(split, f"{source}, split {name}", columns)) for name, split in splits.items()]
+        loaded = _load_from_hub(str(source))
+    parts = []
+    for split, dataset in ({"train": loaded} if isinstance(loaded, Dataset) else loaded).items():
+        name = f"{source}, split {split}"
+        parts.append(
+            Part(name, _split_named(split), _finished(read_dataset(dataset, name, columns), columns))
+        )
+    return parts
 
 
-def _data_files(folder: Path) -> list[Path]:
-    files = [
+def data_files(folder: Path) -> list[Path]:
+    return [
         file
         for file in sorted(folder.rglob("*"))
-        if file.suffix.lower() in READERS
-        and file.stem.lower() not in _NOT_DATA
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+        if is_data_file(file.relative_to(folder)) and file.is_file()
     ]
-    if not files:
-        raise InputError(f"{folder}: no data file in this folder. These are read: {', '.join(READERS)}.")
-    check_size(folder, sum(file.stat().st_size for file in files))
-    return files
 
 
-def _load_from_hub(source: str) -> datasets.DatasetDict:
+def is_data_file(relative_path: Path) -> bool:
+    """Whether a file at this place in a folder is read with the folder."""
+    is_hidden = any(part.startswith((".", "~$")) for part in relative_path.parts)
+    has_data_name = (
+        relative_path.suffix.lower() in DATA_SUFFIXES and relative_path.stem.lower() not in _NOT_DATA
+    )
+    return has_data_name and not is_hidden
+
+
+def _split_named(name: str) -> str | None:
+    """The last word that names a split decides, so dev/train.csv is train and test/0000.parquet is test."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    words = re.findall("[a-z]+", re.sub(r"(?<=h[eo]ld)[ _-](?=out)", "", spaced))
+    stems = (re.sub("(set|data)$", "", word) for word in reversed(words))
+    return next((_SPLIT_WORDS[stem] for stem in stems if stem in _SPLIT_WORDS), None)
+
+
+def _load_saved(folder: Path) -> Dataset | datasets.DatasetDict:
+    try:
+        return datasets.load_from_disk(str(folder))
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"{folder}: a file of this saved data set is damaged or missing ({error}). Save it again."
+        ) from error
+
+
+def _load_from_hub(source: str) -> Dataset | datasets.DatasetDict:
     path, match = Path(source), _HUB_NAME.fullmatch(source)
     # A mistyped path must not turn into a request to the Hub.
-    if not match or path.suffix.lower() in READERS or path.parent.is_dir():
+    if not match or path.suffix.lower() in DATA_SUFFIXES or path.parent.is_dir():
         raise UnknownSourceError(f"{source}: no such file or folder. Give a path, or owner/name on the Hub.")
     try:
-        return datasets.load_dataset(match["name"], match["configuration"])
+        loaded = datasets.load_dataset(match["name"], match["configuration"])
     except (OSError, ValueError, RuntimeError, datasets.exceptions.DatasetsError) as error:
         raise InputError(
             f"{source}: no such file, and `datasets` could not load it ({error}). Check the name; a "
             "configuration is chosen as owner/name:configuration."
         ) from error
+    if match["split"] and match["split"] not in loaded:
+        raise InputError(f"{source}: no split {match['split']!r}. Choose from: {', '.join(loaded)}.")
+    return loaded[match["split"]] if match["split"] else loaded
 
 
-def _split_named(name: str) -> str:
-    words = re.findall("[a-z]+", name.lower())
-    # The last such word decides, so that dev/train.csv is train and test/0000.parquet is test.
-    return next((_SPLIT_WORDS[word] for word in reversed(words) if word in _SPLIT_WORDS), "train")
+def _finished(rows: Iterable[Row], columns: Columns) -> Iterator[Row]:
+    """What all formats share: empty rows go, words are joined, and the cells become strings."""
+    for row in map(as_strings, as_sentences(rows, columns)):
+        if "text" in columns.required and "text" not in row.values:
+            row.values["text"] = " ".join(filter(None, row.values.pop("tokens")))
+            row = as_strings(row)
+        yield row
 
 
-def _without_empty(rows: list[Row], columns: Columns) -> list[Row]:
-    kept, dropped = [], []
-    for row in rows:
-        empty = [name for name in columns.required if not row.values[name]]
-        if not empty:
-            kept.append(row)
-        elif all(name in (*NAME_COLUMNS, "tags") for name in empty):
-            raise InputError(f"{row.place}: the {empty[0]} cell is empty. Fill it in, or remove the row.")
-        elif any(row.values.values()):
-            dropped.append(row.place)
-    if dropped and kept:
-        logger.warning("Dropped %d rows with an empty text, the first at %s.", len(dropped), dropped[0])
-    return kept
+def _read_file(file: str | Path, columns: Columns, streaming: bool, look_ahead: bool) -> Iterator[Row]:
+    path = Path(file)
+    suffix, is_pipe = path.suffix.lower(), file == STANDARD_INPUT or not path.is_file()
+    if suffix in UNREAD_SUFFIXES:
+        raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as CSV or xlsx.")
+    if suffix in _PACKED:
+        if is_pipe:
+            raise InputError(f"{path}: not a regular file. Write the data to a file first.")
+        check_size(path, path.stat().st_size)
+        yield from _PACKED[suffix](path, columns)
+        return
+    head_size = 1 if is_pipe and not look_ahead else _HEAD_LINES
+    # A JSON list is often one line.
+    lines = Lines(file, head_size, MAX_FILE_BYTES if suffix in _JSON else MAX_LINE_BYTES)
+    if not streaming or suffix == ".json":
+        lines.limit_size()
+    yield from _reader_for(lines, suffix, columns)(lines, columns)
+
+
+def _reader_for(lines: Lines, suffix: str, columns: Columns) -> Callable[[Lines, Columns], Iterator[Row]]:
+    """People save any format as .txt, and CoNLL as .tsv, so the first lines have a say beside the suffix."""
+    if suffix in _JSON or _JSON_START.match("\n".join(lines.head)):
+        return read_json
+    top, head = find_header(lines, columns), [line for line in lines.head if line.strip()]
+    found = columns.matches(top.names)
+    fits = not columns.missing(found)
+    # A chat may have the word "text" after a comma, and CoNLL has it as a token, but not two column names.
+    if fits and len({positions[0] for positions in found.values()}) > 1:
+        return read_delimited
+    if looks_like_a_chat(head):
+        return read_chat
+    starts_with_header = (
+        fits and len(top.names) > 1 and lines.head[top.number - 1] == head[0] and not is_tag(top.names[-1])
+    )
+    if not starts_with_header and (suffix in _CONLL or looks_like_conll(lines.head)):
+        return read_conll
+    # One comma beside the word "text" happens in prose too, so a table must keep its shape.
+    keeps_shape = len(top.names) > 1 and sum(top.delimiter in line for line in head) > max(0.8 * len(head), 1)
+    if suffix in _DELIMITED or (keeps_shape and (fits or (found and top.number == 1))):
+        return read_delimited
+    if "tokens" in columns.required:
+        return read_conll
+    tabbed = ["\t" in line.strip() for line in head if not line.startswith("# ")]
+    # Only a table can serve these, and its reader says which column is missing.
+    if (len(tabbed) > 1 and all(tabbed)) or len(columns.required) > 1 or columns.mapped:
+        return read_delimited
+    return _read_plain
+
+
+def _read_plain(lines: Lines, columns: Columns) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        # A row that is written out again keeps its spaces, so that offsets refer to the line as it was given.
+        yield Row(
+            f"{lines.name}, line {number}",
+            {columns.required[0]: line if columns.keep_others else line.strip()},
+        )

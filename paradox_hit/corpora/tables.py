@@ -1,242 +1,377 @@
-"""Read the formats that have named columns: delimited text, xlsx, JSON, Parquet and `datasets` tables."""
+"""Read the formats that have named columns: delimited text, xlsx, JSON, Parquet and `datasets` tables.
+
+These call the parsers that pandas and `datasets` call (csv, openpyxl, json and pyarrow) directly, since a
+message needs each row's line, and a packed file must be measured before it is expanded.
+"""
 
 import csv
 import json
 import logging
+import re
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from functools import partial
-from itertools import islice
+from decimal import Decimal
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import ParseError
+from typing import TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 import pyarrow
-import pyarrow.parquet
-from datasets import ClassLabel, Dataset
+import pyarrow.compute
+from datasets import ClassLabel, Dataset, Features
+from pyarrow.parquet import ParquetFile
 
-from paradox_hit.corpora.columns import Columns, Row
-from paradox_hit.corpora.lines import MAX_LINE_BYTES, check_size, decode, stream_lines
+from paradox_hit.corpora.columns import Columns, Header, Row, is_blank, spelled
+from paradox_hit.corpora.lines import (
+    MAX_FILE_BYTES,
+    MAX_LINE_BYTES,
+    Lines,
+    check_line,
+    check_size,
+    within_limit,
+)
 from paradox_hit.errors import InputError
+
+if TYPE_CHECKING:
+    from openpyxl.worksheet.worksheet import Worksheet
 
 logger = logging.getLogger(__name__)
 
-
-HEADER_SEARCH_ROWS = 30
+SHEET_ROWS = 1_048_576  # the most that xlsx allows
+# A spreadsheet runs a CSV cell that starts like this, so we write it after an apostrophe, and read it without.
+FORMULA = re.compile(r"'*\s*[=+@-]")
+_HEADER_SEARCH_ROWS = 30
 _DELIMITERS = ",\t;|"
 # The csv module takes a carriage return for the end of a row. No decoded text has this stand-in.
 _CARRIAGE_RETURN = "\ud800"
+_XLSX_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
+# Decimal keeps the spelling of a number, such as 1.10.
+_JSON = json.JSONDecoder(parse_float=Decimal, strict=False)
+_WHITE_SPACE = re.compile(r"\s*")
+_ROWS_PER_BATCH = 1024
+# What a row and a value of a packed file count towards the size limit, however well they are compressed.
+_ROW_BYTES, _VALUE_BYTES = 32, 8
 
 NumberedCells = tuple[int, list[str]]
 
 
-def find_header(path: Path, columns: Columns) -> tuple[int, str, list[str]]:
-    """The line number, delimiter and cells of the first line that looks most like the header."""
-    delimiters = _DELIMITERS if path.suffix.lower() == ".csv" else "\t" + _DELIMITERS
+class HeaderRow(NamedTuple):
+    number: int
+    names: list[str]
+    delimiter: str = ""
+
+
+def find_header(lines: Lines, columns: Columns) -> HeaderRow:
+    """The first line that looks most like the header, under the delimiter that makes it so."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    delimiters = _DELIMITERS if lines.name.lower().endswith(".csv") else "\t" + _DELIMITERS
     candidates = []
-    for number, line in enumerate(islice(stream_lines(path), HEADER_SEARCH_ROWS), 1):
+    for number, line in enumerate(lines.head[:_HEADER_SEARCH_ROWS], 1):
         for delimiter in delimiters:
             with suppress(csv.Error):
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                candidates.append((number, delimiter, cells))
-    return max(candidates, key=lambda found: _likeness(found[2], columns), default=(1, ",", []))
+                names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+                candidates.append(HeaderRow(number, names, delimiter))
+    return _likeliest(candidates, columns)
 
 
-def read_delimited(path: Path, columns: Columns) -> Iterator[Row]:
-    header_line, delimiter, header = find_header(path, columns)
-    if not any(header):
+def _likeliest(candidates: Iterable[HeaderRow], columns: Columns) -> HeaderRow:
+    def likeness(row: HeaderRow) -> tuple[bool, bool, int, int]:
+        found = columns.matches(row.names)
+        # With no name to go by, a message should still show the first row that has several cells.
+        filled = 0 if found else min(2, sum(not is_blank(name) for name in row.names))
+        return not columns.missing(found), found.keys() >= {*columns.required}, len(found), filled
+
+    return max(candidates, key=likeness, default=HeaderRow(1, []))
+
+
+def _header(top: HeaderRow, columns: Columns, place: str) -> Header:
+    header = Header(list(map(_without_apostrophe, top.names)), columns, f"{place} {top.number}")
+    if top.number > 1:
+        logger.warning("%s %d: taken for the header. What stands above it is not read.", place, top.number)
+    return header
+
+
+def _width(cells: Sequence[object]) -> int:
+    return max((i + 1 for i, cell in enumerate(cells) if not is_blank(cell)), default=0)
+
+
+def read_delimited(lines: Lines, columns: Columns) -> Iterator[Row]:
+    top = find_header(lines, columns)
+    if not (width := _width(top.names)):
         return
-    positions = _locate(header, header_line, f"{path}, line", columns)
-    width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
-    for number, cells in _body(path, header_line, delimiter, len(header)):
-        if not cells or cells == header or (len(cells) != len(header) and not "".join(cells).strip()):
+    header = _header(
+        top._replace(names=top.names[:width] if width == 1 else top.names), columns, f"{lines.name}, line"
+    )
+    for number, cells in _body(lines, top):
+        place = f"{lines.name}, line {number}"
+        if cells == top.names:  # where two files were joined
             continue
-        if len(cells) < width or "".join(cells[len(header) :]).strip():
+        if len(cells) != len(top.names) and all(map(is_blank, cells)):
+            yield Row(place, {})
+        elif len(cells) < width or _width(cells[len(top.names) :]):
             raise InputError(
-                f"{path}, line {number}: {len(cells)} cells under a header of {width}. Give the row one cell "
-                f"for each column, with double quotes around a text that holds {delimiter!r} or a line break."
+                f"{place}: {len(cells)} cells under a header of {width}. Give the row one cell for each "
+                f"column, with double quotes around a text that holds {top.delimiter!r} or a line break."
             )
-        yield Row(f"{path}, line {number}", {name: cells[i] for name, i in positions.items()})
+        else:
+            yield header.row(place, [*map(_without_apostrophe, cells), *[""] * (len(top.names) - len(cells))])
 
 
-def _body(path: Path, header_line: int, delimiter: str, width: int) -> Iterable[NumberedCells]:
-    unread = islice(stream_lines(path), header_line, None)
-    if delimiter != "\t":
-        return _unquote(path, unread, header_line, delimiter)
-    lines = list(unread)
-    if any(line.count("\t") != width - 1 for line in lines if line):
-        return _unquote(path, lines, header_line, delimiter)
+def _without_apostrophe(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+
+def _body(lines: Lines, top: HeaderRow) -> Iterable[NumberedCells]:
+    if top.delimiter != "\t":
+        return _unquote(islice(lines, top.number, None), top, lines.name)
+    lines.limit_size()
+    body = list(islice(lines, top.number, None))
+    if any(line.count("\t") != len(top.names) - 1 for line in body if line):
+        return _unquote(body, top, lines.name)
     # Many programs write tab-separated files with no quoting, where a text may open with a quote mark.
     # Each line has a row's cells, so quotes count only if they keep to their lines.
     with suppress(InputError):
-        quoted = list(_unquote(path, lines, header_line, delimiter))
-        if width == 1 or len(quoted) == len(lines):
+        quoted = list(_unquote(body, top, lines.name))
+        if len(top.names) == 1 or len(quoted) == len(body):
             return quoted
-    return enumerate((line.split("\t") if line else [] for line in lines), header_line + 1)
+    return enumerate((line.split("\t") if line else [] for line in body), top.number + 1)
 
 
-def _unquote(path: Path, lines: Iterable[str], offset: int, delimiter: str) -> Iterator[NumberedCells]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    guarded = (line.replace("\r", _CARRIAGE_RETURN) + "\n" for line in lines)
-    reader = csv.reader(guarded, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
-    number = offset + 1
+def _unquote(body: Iterable[str], top: HeaderRow, name: str) -> Iterator[NumberedCells]:
+    guarded = (line.replace("\r", _CARRIAGE_RETURN) + "\n" for line in body)
+    reader = csv.reader(guarded, delimiter=top.delimiter, strict=True, skipinitialspace=top.delimiter != "\t")
+    number = top.number + 1
     try:
         for cells in reader:
             yield number, [cell.replace(_CARRIAGE_RETURN, "\r") for cell in cells]
-            number = offset + reader.line_num + 1
+            number = top.number + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"{path}, line {number}: a quoted text does not end with its cell. Put double quotes around the "
+            f"{name}, line {number}: a quoted text does not end with its cell. Put double quotes around the "
             "whole text, and double each one inside it."
         ) from error
 
 
-def read_workbook(path: Path, columns: Columns) -> Iterator[Row]:
-    sheets = {title: rows for title, rows in _read_sheets(path).items() if rows}
-    if not sheets:
-        return
-    headers = {title: _sheet_header(rows, columns) for title, rows in sheets.items()}
-    fitting = [title for title, (_, header) in headers.items() if columns.fit(header)]
-    if len(fitting) > 1:
-        raise InputError(f"{path}: the sheets {fitting} all have these columns. Save the one to read alone.")
-    title = fitting[0] if fitting else next(iter(sheets))
-    header_row, header = headers[title]
-    positions = _locate(header, header_row, f"{path}, sheet {title!r}, row", columns)
-    for number, cells in enumerate(sheets[title][header_row:], header_row + 1):
-        if _as_header(cells) != header:
-            values = {name: cells[i] if i < len(cells) else None for name, i in positions.items()}
-            yield Row(f"{path}, sheet {title!r}, row {number}", values)
-
-
-def _read_sheets(path: Path) -> dict[str, list[Sequence[Any]]]:
+def read_workbook(path: Path, columns: Columns) -> list[Row]:
     import openpyxl  # slow to import, and few runs need it
 
     try:
         with ZipFile(path) as archive:
             check_size(path, sum(member.file_size for member in archive.infolist()))
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as workbook:
-            for sheet in workbook.worksheets:
-                sheet.reset_dimensions()  # some programs record too small a range
-            return {sheet.title: list(map(_unescaped, sheet.values)) for sheet in workbook.worksheets}
-    except (BadZipFile, KeyError, ParseError, OSError) as error:
+            tops = {sheet.title: _sheet_header(sheet, columns) for sheet in workbook.worksheets}
+            filled = [title for title, top in tops.items() if top.names]
+            fitting = [title for title in filled if columns.fit(tops[title].names)]
+            # Words stand in for a text only where no sheet has the text itself.
+            fitting = [
+                one for one in fitting if columns.matches(tops[one].names).keys() >= {*columns.required}
+            ] or fitting
+            if len(fitting) > 1:
+                raise InputError(
+                    f"{path}: the sheets {fitting} all have these columns. Save the one to read alone."
+                )
+            if not filled:
+                return []
+            title = (fitting or filled)[0]
+            return list(_sheet_rows(workbook[title], tops[title], columns, path))
+    except InputError:
+        raise
+    # openpyxl has no error of its own, and both of its XML parsers raise a SyntaxError.
+    except (BadZipFile, zlib.error, LookupError, SyntaxError, TypeError, ValueError, OSError) as error:
         raise InputError(f"{path}: not a readable xlsx file. Save it again as xlsx or as CSV.") from error
 
 
-def _unescaped(cells: Sequence[Any]) -> list[Any]:
-    """openpyxl leaves a carriage return as Excel stores it."""
-    return [cell.replace("_x000D_", "\r") if isinstance(cell, str) else cell for cell in cells]
+def _sheet_header(sheet: "Worksheet", columns: Columns) -> HeaderRow:
+    sheet.reset_dimensions()  # some programs record too small a range, and others the whole sheet
+    rows = enumerate(sheet.iter_rows(max_row=_HEADER_SEARCH_ROWS, values_only=True), 1)
+    candidates = (HeaderRow(number, [*map(spelled, cells[: _width(cells)])]) for number, cells in rows)
+    return _likeliest((row for row in candidates if row.names), columns)
 
 
-def _locate(header: Sequence[str], number: int, place: str, columns: Columns) -> dict[str, int]:
-    positions = columns.locate(header, f"{place} {number}")
-    if number > 1:
-        logger.warning("%s %d: taken for the header. What stands above it is not read.", place, number)
-    return positions
+def _sheet_rows(sheet: "Worksheet", top: HeaderRow, columns: Columns, path: Path) -> Iterator[Row]:
+    place = f"{path}, sheet {sheet.title!r}, row"
+    header = _header(top, columns, place)
+    # Without `max_col`, each row would be padded as far as its last styled cell.
+    rows = sheet.iter_rows(top.number + 1, SHEET_ROWS, max_col=len(top.names), values_only=True)
+    size, empty = 0, None
+    for number, cells in enumerate(rows, top.number + 1):
+        if cells is empty or cells.count(None) == len(cells):  # openpyxl repeats one tuple for absent rows
+            if empty is None:
+                yield Row(f"{place} {number}", {})
+            empty = cells
+            continue
+        # One long text can be stored once, and stand in every cell.
+        size += sum(len(cell) if isinstance(cell, str) else _VALUE_BYTES for cell in cells)
+        check_size(path, size)
+        empty = None
+        if [*map(spelled, cells)] != top.names:
+            yield header.row(f"{place} {number}", [*map(_unescaped, cells)])
 
 
-def _sheet_header(rows: Sequence[Sequence[Any]], columns: Columns) -> NumberedCells:
-    candidates = enumerate(map(_as_header, rows[:HEADER_SEARCH_ROWS]), 1)
-    return max(candidates, key=lambda found: _likeness(found[1], columns))
+def _unescaped(cell: object) -> object:
+    """openpyxl leaves a control character, such as a carriage return, as Excel stores it."""
+    if not isinstance(cell, str) or "_x" not in cell:
+        return cell
+    return _XLSX_ESCAPE.sub(lambda code: chr(int(code[1], 16)), cell)
 
 
-def _as_header(cells: Sequence[Any]) -> list[str]:
-    return ["" if cell is None else str(cell) for cell in cells]
-
-
-def _likeness(cells: Sequence[str], columns: Columns) -> tuple[bool, int, int]:
-    matches = len(columns.matches(cells))
-    # With no name to go by, a message should still show the first row that has several cells.
-    return columns.fit(cells), matches, 0 if matches else min(2, sum(bool(cell.strip()) for cell in cells))
-
-
-# Numbers keep their spelling, so that a long id loses no digit.
-_parse_json = partial(json.loads, parse_int=str, parse_float=str, strict=False)
-
-
-def read_json(path: Path, columns: Columns) -> Iterator[Row]:
-    """Read JSON Lines or one JSON list of objects, whichever the file holds."""
-    with path.open("rb") as stream:
-        is_list = stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
-    keys: dict[tuple[str, ...], dict[str, int]] = {}
-    for place, record in _list_items(path) if is_list else _line_items(path):
+def read_json(lines: Lines, columns: Columns) -> Iterator[Row]:
+    """Read JSON Lines, a list of objects, or an object that holds such a list."""
+    headers: dict[tuple[str, ...], Header] = {}
+    for place, record in _json_records(lines, columns):
         if not isinstance(record, dict):
             raise InputError(
                 f'{place}: not a JSON object. Write each row like {{"{columns.names[0]}": ...}}.'
             )
-        header = tuple(record)
-        if header not in keys:
-            keys[header] = columns.locate(header, place)
-        yield Row(place, {name: record[header[i]] for name, i in keys[header].items()})
+        if record:
+            if (keys := tuple(record)) not in headers:
+                headers[keys] = Header(keys, columns, place)
+            yield headers[keys].row(place, [*record.values()])
 
 
-def _line_items(path: Path) -> Iterable[tuple[str, Any]]:
-    for number, line in enumerate(stream_lines(path), 1):
-        if line.strip():
-            yield f"{path}, line {number}", _parse(line, path, number)
+def _json_records(lines: Lines, columns: Columns) -> Iterator[tuple[str, object]]:
+    first = next(filter(None, map(str.strip, lines.head)), "")
+    if first.startswith("[") or first.endswith(("{", "[", ",")):  # a value that goes on over many lines
+        lines.limit_size()
+        pieces: Iterable[tuple[int, str]] = [(1, "\n".join(lines))]
+    else:
+        pieces = enumerate(lines, 1)
+    for first_line, piece in pieces:
+        for number, value, size in _json_values(piece, lines.name, first_line):
+            place = f"{lines.name}, line {number}"
+            if (items := _listed_rows(value, columns, place)) is None:
+                check_line(lines.name, number, size)
+                yield place, value
+            else:
+                place = lines.name if number == 1 else place
+                yield from ((f"{place}, item {i}", item) for i, item in enumerate(items, 1))
 
 
-def _list_items(path: Path) -> Iterable[tuple[str, Any]]:
-    items = _parse(decode(path.read_bytes(), path), path, 1)
-    return ((f"{path}, item {number}", item) for number, item in enumerate(items, 1))
+def _json_values(text: str, name: str, first_line: int) -> Iterator[tuple[int, object, int]]:
+    """Each value in `text`, with its line and its length."""
+    number, counted, end = first_line, 0, 0
+    while (start := _WHITE_SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        number, counted = number + text.count("\n", counted, start), start
+        try:
+            value, end = _JSON.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+            raise InputError(
+                f"{name}, line {first_line + error.lineno - 1}: broken JSON at character {error.colno} "
+                f"({'it is cut off' if is_cut else error.msg}). Write one object on each line, or one "
+                "list of objects."
+            ) from error
+        except RecursionError as error:
+            raise InputError(f"{name}, line {number}: JSON nested too deeply. Write flat objects.") from error
+        except (ValueError, ArithmeticError) as error:
+            raise InputError(f"{name}, line {number}: a number is too large. Put it in quotes.") from error
+        yield number, value, end - start
 
 
-def _parse(text: str, path: Path, first_line: int) -> Any:
-    try:
-        return _parse_json(text)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {first_line + error.lineno - 1}: broken JSON at character {error.colno} "
-            f"({error.msg}). Write one object on each line, or one list of objects."
-        ) from error
-    except RecursionError as error:
-        raise InputError(f"{path}, line {first_line}: JSON nested too deeply. Write flat objects.") from error
+def _listed_rows(value: object, columns: Columns, place: str) -> list[object] | None:
+    """The rows of a list, or of a wrapper such as {"data": [...]}. None if `value` is itself a row."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    lists = {
+        key: own for key, own in value.items() if isinstance(own, list) and own and isinstance(own[0], dict)
+    }
+    if not lists or columns.fit([*value]):
+        return None
+    fitting = [key for key, rows in lists.items() if columns.fit([*rows[0]])]
+    if len(fitting) > 1:
+        raise InputError(f"{place}: {fitting} each hold a list of rows. Save each list as a file of its own.")
+    # Where no list fits, the message about the missing column should show the keys of the likeliest rows.
+    return (
+        lists[fitting[0]]
+        if fitting
+        else lists.get("data", next(iter(lists.values())) if len(value) == 1 else None)
+    )
 
 
 def read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
     try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            header = file.schema_arrow.names
-            used = sorted({header[i] for i in columns.locate(header, str(path)).values()})
-            check_size(path, _unpacked_bytes(file.metadata, used))
-            table = file.read(used)
-        dataset = Dataset(table)
-    except (pyarrow.ArrowException, OSError) as error:
+        with ParquetFile(path) as file:
+            schema = file.schema_arrow
+            used = [schema.names[i] for i in Header(schema.names, columns, str(path)).used]
+            batches = list(within_limit(path, _packed_batches(file, path, used), _expanded_bytes))
+        yield from _arrow_rows(
+            batches,
+            Features.from_arrow_schema(pyarrow.schema(map(schema.field, used), schema.metadata)),
+            str(path),
+            columns,
+        )
+    except InputError:
+        raise
+    except (pyarrow.ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"{path}: not a readable Parquet file ({error}). Export it again.") from error
-    return read_dataset(dataset, str(path), columns)
 
 
-def _unpacked_bytes(metadata: pyarrow.parquet.FileMetaData, names: list[str]) -> int:
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
-    chunks = (group.column(i) for group in groups for i in range(group.num_columns))
-    # A column of lists is stored as name.list.element.
-    return sum(
-        chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema.split(".list.")[0] in names
+def _packed_batches(file: ParquetFile, path: Path, names: list[str]) -> Iterator[pyarrow.RecordBatch]:
+    """Batches that are small however the file expands: a repeated text stays one entry of a dictionary."""
+    groups = [file.metadata.row_group(i) for i in range(file.num_row_groups)]
+    # The parts of a nested column are stored under paths such as tokens.list.element.
+    nested = tuple(
+        f"{name}." for name in names if pyarrow.types.is_nested(file.schema_arrow.field(name).type)
     )
+    chunks = [
+        chunk
+        for group in groups
+        for chunk in map(group.column, range(group.num_columns))
+        if chunk.path_in_schema in names or chunk.path_in_schema.startswith(nested)
+    ]
+    stored = [chunk.total_uncompressed_size for chunk in chunks]
+    counted = _ROW_BYTES * sum(group.num_rows for group in groups) + _VALUE_BYTES * sum(
+        chunk.num_values for chunk in chunks
+    )
+    check_size(path, max(sum(stored), counted))
+    has_dictionary = {chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page}
+    # Other encodings can repeat a value too, but no value is longer than its chunk.
+    batch_size = min(max(MAX_FILE_BYTES // max(1, *stored, 1), 1), _ROWS_PER_BATCH)
+    with ParquetFile(path, read_dictionary=sorted(has_dictionary)) as packed:
+        for group in range(len(groups)):
+            yield from packed.iter_batches(batch_size, [group], names, use_threads=False)
+
+
+def _expanded_bytes(data: pyarrow.RecordBatch | pyarrow.Array) -> int:
+    if isinstance(data, pyarrow.RecordBatch):
+        return sum(map(_expanded_bytes, data.columns))
+    if isinstance(data, pyarrow.StructArray):
+        return sum(map(_expanded_bytes, data.flatten()))
+    if isinstance(data, pyarrow.DictionaryArray):
+        lengths = pyarrow.compute.binary_length(data.dictionary).take(data.indices)
+        return pyarrow.compute.sum(lengths, min_count=0).as_py()
+    return _expanded_bytes(data.values) if pyarrow.types.is_nested(data.type) else data.nbytes
 
 
 def read_dataset(dataset: Dataset, name: str, columns: Columns) -> Iterator[Row]:
-    header = dataset.column_names
-    theirs = {ours: header[i] for ours, i in columns.locate(header, name).items()}
-    dataset = dataset.select_columns(sorted(set(theirs.values()))).with_format(None)
+    names = dataset.column_names
+    dataset = dataset.select_columns([names[i] for i in Header(names, columns, name).used])
     check_size(name, dataset.data.nbytes)
-    table = dataset[:]
-    values = [_with_label_names(table[column], dataset.features[column]) for column in theirs.values()]
-    for number, cells in enumerate(zip(*values, strict=True), 1):
-        yield Row(f"{name}, row {number}", dict(zip(theirs, cells, strict=True)))
+    yield from _arrow_rows(
+        dataset.with_format("arrow").iter(_ROWS_PER_BATCH), dataset.features, name, columns
+    )
 
 
-def _with_label_names(values: list[Any], feature: Any) -> list[Any]:
+def _arrow_rows(
+    batches: Iterable[pyarrow.RecordBatch | pyarrow.Table], features: Features, name: str, columns: Columns
+) -> Iterator[Row]:
+    header = Header([*features], columns, name)
+    rows = (
+        zip(
+            *(_with_label_names(batch[column].to_pylist(), kind) for column, kind in features.items()),
+            strict=True,
+        )
+        for batch in batches
+    )
+    for number, cells in enumerate(chain.from_iterable(rows), 1):
+        yield header.row(f"{name}, row {number}", cells)
+
+
+def _with_label_names(values: list, feature: object) -> list:
+    """A ClassLabel of -1 is a hidden label."""
     if isinstance(feature, ClassLabel):
-        return [None if value is None or value < 0 else feature.names[value] for value in values]
-    if isinstance(getattr(feature, "feature", None), ClassLabel):
-        return [_with_label_names(value or [], feature.feature) for value in values]
+        return [None if value is None or value < 0 else feature.int2str(value) for value in values]
+    if isinstance(item := getattr(feature, "feature", None), ClassLabel):
+        return [_with_label_names(value or [], item) for value in values]
     return values
-
-
-def __getattr__(name: str) -> object:  # TEMPORARY
-    if name != "read_rows":
-        raise AttributeError(name)
-    from paradox_hit.corpora.sources import read_rows
-
-    return read_rows

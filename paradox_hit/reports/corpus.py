@@ -6,6 +6,7 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+import pandas as pd
 from datasets import Dataset
 
 from evaluate_metrics import LanguageTagger
@@ -36,10 +37,13 @@ _MEASURES = {
 _MOST_LANGUAGE_COLUMNS = 4
 
 
-def corpus_report(corpus: Dataset, *, name: str, tagger: object = None, seed: int = 0) -> Report:
+def corpus_report(
+    corpus: Dataset, *, name: str, tagger: object = None, seed: int = 0, device: str = "cpu"
+) -> Report:
     """Describe the `text` column of `corpus` and, if it has an `author` column, each author.
 
     `tagger` is a LanguageTagger or anything that one takes. `seed` chooses the samples on the page.
+    `device` is where the Hindi words get their parts of speech.
     """
     if len(corpus) == 0:
         raise InputError(f"{name} has no text to describe.")
@@ -55,7 +59,7 @@ def corpus_report(corpus: Dataset, *, name: str, tagger: object = None, seed: in
         **describe(texts),
         "script_shares": script_shares(word for text in texts for word, _ in text.words()),
         "frequent_words": frequent_words(texts),
-        "top_hindi_words": top_hindi_words(texts, seed),
+        "top_hindi_words": top_hindi_words(texts, seed, device),
         "by_author": by_author,
     }
     written_by = f" by {counted(len(by_author), 'author')}" if by_author else ""
@@ -63,7 +67,7 @@ def corpus_report(corpus: Dataset, *, name: str, tagger: object = None, seed: in
     samples = [(authors[place], [texts[place]]) for place in sample_places(len(texts), seed)]
     sections = [
         *_corpus_tables(results),
-        *_plots(texts, authors, languages[0]),
+        *_plots(texts, by_author, languages[0]),
         FrequentWords({"": results["frequent_words"]}),
         *hindi_word_sections({"": results["top_hindi_words"]}),
         Samples(["Text"], samples),
@@ -113,16 +117,26 @@ def _corpus_tables(results: dict[str, Any]) -> list[Section]:
     return tables
 
 
-def _plots(texts: Sequence[TaggedText], authors: Sequence[str], language: str) -> list[Section]:
+def _plots(texts: Sequence[TaggedText], by_author: dict[str, dict], language: str) -> list[Section]:
     table = mixing_table([text.tags for text in texts], language)
-    groups = table.assign(author=authors).query("author != ''").groupby("author")
     plots: list[Section] = [
         Plot("CMI and length of the texts", LENGTH_NOTE, partial(draw_distributions, {"real": table}))
     ]
-    if len(groups) > 1:
-        draw = partial(draw_author_habits, groups.mean().assign(texts=groups.size()), language)
-        plots.append(Plot("How the authors differ", "Each point is an author.", draw))
+    # The points are the rows of the table of authors, so that the two cannot disagree.
+    points = [
+        (_share(own, language), own["mean_cmi"], own["texts"]) for own in by_author.values() if own["words"]
+    ]
+    if len(points) > 1:
+        draw = partial(draw_author_habits, pd.DataFrame(points, columns=["share", "cmi", "texts"]), language)
+        plots.append(
+            Plot("How the authors differ", "Each point is an author who has a word in a language.", draw)
+        )
     return plots
+
+
+def _share(described: dict[str, Any], language: str) -> float | None:
+    """Of the words that have a language, so that a text without one counts for nothing."""
+    return described["language_shares"].get(language, 0.0) if described["words"] else None
 
 
 def _author_table(by_author: dict[str, dict], languages: Sequence[str]) -> Table:
@@ -131,7 +145,7 @@ def _author_table(by_author: dict[str, dict], languages: Sequence[str]) -> Table
         [
             author,
             *(described[key] for key in ("texts", "words", *_MEASURES)),
-            *(described["language_shares"].get(language, 0.0) for language in languages),
+            *(_share(described, language) for language in languages),
         ]
         for author, described in by_author.items()
     ]

@@ -60,7 +60,7 @@ def draw_real_against_generated(authors: Mapping[str, pd.DataFrame], language: s
 def draw_author_habits(authors: pd.DataFrame, language: str, figure: "Figure") -> None:
     left, right = figure.subplots(1, 2)
     _points(left, authors["share"], authors["cmi"], _SYSTEM_COLOURS[0])
-    left.set(xlabel=f"mean {language} share", ylabel="mean CMI")
+    left.set(xlabel=f"{language} share of the words", ylabel="mean CMI")
     _points(right, authors["texts"], authors["cmi"], _SYSTEM_COLOURS[0])
     right.set(
         xlabel="texts", ylabel="mean CMI", xscale="log", xlim=(0.8, max(12, 1.2 * authors["texts"].max()))

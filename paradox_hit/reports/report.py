@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
-import regex
 
 from evaluate_metrics.tagging import TaggedText
-from paradox_hit.atomic import atomic_file
-from paradox_hit.errors import InputError
+from paradox_hit.atomic import is_standard_output, output_text
+from paradox_hit.errors import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -138,35 +137,37 @@ class Report:
 
 
 def emit(report: Report, as_json: bool = False, html: str | Path | None = None) -> None:
-    """Print the report, and write its page if `html` is a path."""
+    """Print the report, and write its page if `html` is a path. With "-", the page is all that is printed."""
     # Printed first, so that a bad path does not cost the results.
-    print(
-        json.dumps(report.to_dict(), indent=2, allow_nan=False) if as_json else report.to_text(), flush=True
-    )
-    if html is None:
-        return
-    if Path(html).is_dir():
-        raise InputError(f"{html} is a folder. Give the page a file name, such as report.html.")
-    with atomic_file(html) as scratch:
-        scratch.write_text(report.to_html(), encoding="utf-8")
+    if html is None or not is_standard_output(html):
+        print(
+            json.dumps(report.to_dict(), indent=2, allow_nan=False) if as_json else report.to_text(),
+            flush=True,
+        )
+    if html is not None:
+        with output_text(html) as page:
+            page.write(report.to_html())
 
 
 _MOST_PRINTED_ROWS = 20
 _NOTE_WIDTH = 100
-_CONTROLS = regex.compile(r"\p{Cc}")  # a line break or an escape code in a name would wreck the table
 
 
 def _as_text(report: Report) -> str:
     tables = [_table(section) for section in report.sections if isinstance(section, Table)]
     heading = f"{report.title}\n{textwrap.fill(report.summary, _NOTE_WIDTH)}"
-    return "\n\n".join([heading, *tables, report.signature])
+    return printable("\n\n".join([heading, *tables, report.signature]))
+
+
+def _on_one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
 
 
 def _table(table: Table) -> str:
-    rows = [list(table.header)]
+    rows = [[*map(_on_one_line, table.header)]]
     for row in table.rows[:_MOST_PRINTED_ROWS]:
         values, intervals = zip(*map(format_cell, row), strict=True)
-        rows.append([_CONTROLS.sub(" ", value) for value in values])
+        rows.append([*map(_on_one_line, values)])
         if any(intervals):
             rows.append(list(intervals))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -69,7 +69,7 @@ _PARTS = {"verbs": VERB, "nouns": NOUN}
 TopWords = dict[str, list[dict]]
 
 
-def top_hindi_words(texts: Sequence[TaggedText], seed: int) -> TopWords:
+def top_hindi_words(texts: Sequence[TaggedText], seed: int, device: str = "cpu") -> TopWords:
     """Words with their counts, under "verbs" and "nouns"."""
     with_hindi = [text for text in texts if HINDI in text.tags]
     sample = random.Random(seed).sample(with_hindi, min(len(with_hindi), _MOST_TEXTS))

@@ -21,7 +21,9 @@ def test_the_filter_keeps_texts_with_a_hindi_verb_in_either_script(command, tmp_
     assert json.loads(command("stats", kept, "--json"))["authors"] == 3
 
 
-@pytest.mark.parametrize(("output", "message"), [("all.jsonl", "is the input"), ("kept.csv", "must end in")])
+@pytest.mark.parametrize(
+    ("output", "message"), [("all.jsonl", "is the input"), ("kept.parquet", "are not written")]
+)
 def test_the_filter_writes_no_file_that_would_mislead(command, tmp_path, output, message):
     (data := tmp_path / "all.jsonl").write_text('{"text": "hello"}\n')
     with pytest.raises(SystemExit, match=message):

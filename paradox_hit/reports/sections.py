@@ -1,1 +1,0 @@
-from paradox_hit.reports.report import AttendedText  # noqa  # TEMPORARY
