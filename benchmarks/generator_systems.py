@@ -13,11 +13,11 @@ from datasets import DatasetDict
 from transformers import set_seed
 
 from paradox_hit.corpora import Cleaner
-from paradox_hit.generation import load_writer, parse_arguments
+from paradox_hit.generation import load_generator, parse_arguments
 from paradox_hit.generation.corpus import training_rows
-from paradox_hit.generation.evaluation import write_for
 from paradox_hit.generation.examples import encode
 from paradox_hit.generation.likelihood import text_bits
+from paradox_hit.generation.synthesis import generate_for
 from paradox_hit.generation.training import paradox_task
 from paradox_hit.training import train
 
@@ -38,21 +38,21 @@ def train_small_paradox(corpus: DatasetDict, folder: Path, overrides: str = "", 
         args, training = parse_arguments(flags)
         args.config_overrides = overrides.split()
         train(paradox_task(args, training, corpus), training)
-    return load_writer(str(folder))
+    return load_generator(str(folder))
 
 
 def _paradox(corpus: DatasetDict, folder: Path, overrides: str, seed: int = 0) -> Result:
-    writer, test = train_small_paradox(corpus, folder, overrides, seed), corpus["test"]
-    examples = encode(test, writer.tokenizer, writer.model.config)
+    generator, test = train_small_paradox(corpus, folder, overrides, seed), corpus["test"]
+    examples = encode(test, generator.tokenizer, generator.model.config)
     set_seed(0)
     return {
-        "parameters": writer.model.num_parameters(),
-        "bits": text_bits(writer.model, examples).tolist(),
+        "parameters": generator.model.num_parameters(),
+        "bits": text_bits(generator.model, examples).tolist(),
         "validation_bits": text_bits(
-            writer.model, encode(corpus["validation"], writer.tokenizer, writer.model.config)
+            generator.model, encode(corpus["validation"], generator.tokenizer, generator.model.config)
         ).tolist(),
         "tokens": sum(len(example.target) for example in examples),
-        "texts": write_for(writer, test, seeded=True, complete_word=True),  # as the other systems may
+        "texts": generate_for(generator, test, seeded=True, complete_word=True),  # as the other systems may
     }
 
 

@@ -18,11 +18,13 @@ from paradox_hit.generation.likelihood import text_bits
 from paradox_hit.generation.new_personas import SPREAD, fit_embeddings
 
 
-def print_gain(writer: ParadoxPipeline, rows: Dataset, earlier: dict[str, list[str]], spread: float) -> None:
-    model = writer.model
-    embeddings = fit_embeddings(model, writer.tokenizer, list(earlier.values()), spread)
+def print_gain(
+    generator: ParadoxPipeline, rows: Dataset, earlier: dict[str, list[str]], spread: float
+) -> None:
+    model = generator.model
+    embeddings = fit_embeddings(model, generator.tokenizer, list(earlier.values()), spread)
     learned = dict(zip(earlier, embeddings, strict=True))
-    examples = encode(rows, writer.tokenizer, model.config)
+    examples = encode(rows, generator.tokenizer, model.config)
     neither = text_bits(model, [without_history(example, model.config) for example in examples])
     history = text_bits(model, examples)
     both = text_bits(model, examples, torch.stack([learned[author] for author in rows["author"]]))
@@ -40,7 +42,7 @@ def main() -> None:
     authors = sorted(set(corpus["train"]["author"]))
     unseen = set(Random(0).sample(authors, len(authors) // 4))
     seen = {name: rows.filter(lambda row: row["author"] not in unseen) for name, rows in corpus.items()}
-    writer = train_small_paradox(DatasetDict(seen), args.output_dir)
+    generator = train_small_paradox(DatasetDict(seen), args.output_dir)
 
     rows, texts = corpus[args.split].filter(lambda row: row["author"] in unseen), defaultdict(list)
     for row in corpus["train"]:
@@ -48,7 +50,9 @@ def main() -> None:
     print(f"{len(rows)} texts by {len(set(rows['author']))} unseen authors, in bits per character")
     for count in args.texts:
         print(f"from the last {count}: ", end="")
-        print_gain(writer, rows, {author: texts[author][-count:] for author in rows["author"]}, args.spread)
+        print_gain(
+            generator, rows, {author: texts[author][-count:] for author in rows["author"]}, args.spread
+        )
 
 
 if __name__ == "__main__":

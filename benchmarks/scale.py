@@ -39,7 +39,7 @@ def commands(rows: Iterable[Row], folder: Path) -> dict[str, list[object]]:
     corpus, outputs, model = folder / "corpus.csv", folder / "outputs.jsonl", folder / "model"
     rows = list(rows)
     with corpus.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("author", "text"), *rows])
+        csv.generator(file).writerows([("author", "text"), *rows])
     with outputs.open("w", encoding="utf-8") as file:
         for (author, reference), (_, prediction) in zip(rows[::10], rows[1::10], strict=False):
             print(json.dumps({"author": author, "reference": reference, "prediction": prediction}), file=file)

@@ -3,11 +3,12 @@
 from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM
 from transformers.pipelines import PIPELINE_REGISTRY
 
+from modeling_paradox.abuse import is_abusive
+from modeling_paradox.conditioning import mixing_request
 from modeling_paradox.configuration_paradox import UNKNOWN_PERSONA, ParadoxConfig
 from modeling_paradox.modeling_paradox import ParadoxForConditionalGeneration
 from modeling_paradox.personas import Persona
 from modeling_paradox.pipeline_paradox import PIPELINE_TASK, ParadoxPipeline
-from modeling_paradox.steering import mixing_request
 from modeling_paradox.tokenization_paradox import train_tokenizer
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "ParadoxForConditionalGeneration",
     "ParadoxPipeline",
     "Persona",
+    "is_abusive",
     "mixing_request",
     "train_tokenizer",
 ]
@@ -24,5 +26,3 @@ AutoConfig.register(ParadoxConfig.model_type, ParadoxConfig)
 AutoModel.register(ParadoxConfig, ParadoxForConditionalGeneration)
 AutoModelForSeq2SeqLM.register(ParadoxConfig, ParadoxForConditionalGeneration)
 PIPELINE_REGISTRY.register_pipeline(PIPELINE_TASK, ParadoxPipeline, AutoModelForSeq2SeqLM, type="text")
-# Else saving the pipeline would copy its code the stock way, over the files that the model writes.
-del ParadoxPipeline._registered_impl

@@ -1,11 +1,10 @@
 """The alignment module (Eq. 5, 6), folded into the output matrix: logits·(I + A) = h·(W + AᵀW)ᵀ."""
 
 import math
-from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.autograd.function import once_differentiable
+from torch.autograd.function import FunctionCtx, once_differentiable
 from torch.nn.functional import linear
 
 from modeling_paradox.configuration_paradox import ParadoxConfig
@@ -23,9 +22,11 @@ class _Realign(torch.autograd.Function):
     """AᵀW with A = softmax(QKᵀ), a block of A's rows at a time. The backward pass computes them again."""
 
     @staticmethod
-    def forward(ctx: Any, weight: Tensor, queries: Tensor, keys: Tensor, gradient_share: float) -> Tensor:
+    def forward(
+        ctx: FunctionCtx, weight: Tensor, queries: Tensor, keys: Tensor, gradient_share: float
+    ) -> Tensor:
         ctx.save_for_backward(weight, queries, keys)
-        ctx.gradient_share = gradient_share
+        ctx.gradient_share = gradient_share  # type: ignore[attr-defined]
         realigned = torch.zeros_like(weight)
         for rows, row_queries in zip(weight.split(_BLOCK_ROWS), queries.split(_BLOCK_ROWS), strict=True):
             realigned.addmm_(_rows_of_alignment(row_queries, keys).T, rows)
@@ -33,10 +34,10 @@ class _Realign(torch.autograd.Function):
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
-        weight, queries, keys = ctx.saved_tensors
+    def backward(ctx: FunctionCtx, grad: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        weight, queries, keys = ctx.saved_tensors  # type: ignore[attr-defined]
         size = len(weight)
-        count = math.ceil(size * ctx.gradient_share)
+        count = math.ceil(size * ctx.gradient_share)  # type: ignore[attr-defined]
         drawn = torch.arange(size) if count == size else torch.randperm(size)[:count]
         grad = grad * (size / count)  # keeps the estimate unbiased
         grad_weight, grad_queries, grad_keys = map(torch.zeros_like, (weight, queries, keys))

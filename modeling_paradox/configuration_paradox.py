@@ -3,6 +3,7 @@
 from typing import Any
 
 from modeling_hit.configuration_fame import FameConfig
+from modeling_hit.errors import ModelInputError
 
 UNKNOWN_PERSONA = 0
 
@@ -29,6 +30,8 @@ _BEYOND_THE_PAPER = {
     "persona_in_decoder": True,
     "copy_from_history": True,
 }
+# What a corpus of millions of words needs: dropout only slows a run of few epochs, and alignment is costly.
+_FEW_EPOCHS = {"dropout": 0.0, "use_alignment": False}
 
 
 class ParadoxConfig(FameConfig):
@@ -45,9 +48,16 @@ class ParadoxConfig(FameConfig):
         alignment_gradient_share: The share of the alignment's rows, drawn anew at each step, that its
             gradient is estimated from. The forward pass is always exact.
         persona_in_decoder: Add the persona's embedding to the decoder's input too.
+        project_persona: Give the decoder's input and its output each their own projection of the persona.
         copy_from_history: Let the decoder point at tokens of the history.
+        languages: The languages of the training texts, where they are known.
         steered_language: The language whose share `mixing` asks for. None means no steering.
         steering_gain: Outside training, how many times stronger than it was learned a request acts.
+        habit_contrast: How much further a persona's text should lean to one language than the mean of its
+            training texts, as a factor of the log-odds. With None, `generate` does not steer unasked.
+        registers: The kinds of text that the model can be asked for. The first is the default.
+        fluency: What `generate` asks of a model with registers: from 0, text as people type it, to 1, short
+            and carefully written sentences.
         history_size: The number of earlier texts that the encoder read in training.
         cleaning: The cleaning steps that the training texts went through.
     """
@@ -61,6 +71,7 @@ class ParadoxConfig(FameConfig):
         "mini": {**_BEYOND_THE_PAPER, **_sizes(96, 1, 2, 3, 256), "vocab_size": 1500},
         "small": {**_BEYOND_THE_PAPER, **_sizes(192, 1, 4, 3, 448), "vocab_size": 3000},
         "base": {**_BEYOND_THE_PAPER, **_sizes(384, 2, 6, 6, 1024), "vocab_size": 8000},
+        "large": {**_BEYOND_THE_PAPER, **_sizes(256, 1, 6, 4, 640), **_FEW_EPOCHS, "vocab_size": 6144},
         "paper": {**_sizes(768, 6, 6, 8, 2048), "max_position_embeddings": 40},
     }
 
@@ -74,9 +85,14 @@ class ParadoxConfig(FameConfig):
     alignment_rank: int | None = None
     alignment_gradient_share: float = 1.0
     persona_in_decoder: bool = False
+    project_persona: bool = False
     copy_from_history: bool = False
+    languages: list[str] | None = None
     steered_language: str | None = None
     steering_gain: float = 1.0
+    habit_contrast: float | None = None
+    registers: list[str] | None = None
+    fluency: float = 0.0
     history_size: int = 1
     cleaning: list[str] | None = None
     is_encoder_decoder: bool = True
@@ -92,11 +108,22 @@ class ParadoxConfig(FameConfig):
     def check(self) -> None:
         super().check()
         if not 0 < self.alignment_gradient_share <= 1:
-            raise ValueError(
+            raise ModelInputError(
                 f"alignment_gradient_share is {self.alignment_gradient_share}, but must lie in (0, 1]."
             )
         if self.alignment_rank is not None and self.alignment_rank < 1:
-            raise ValueError(f"alignment_rank is {self.alignment_rank}, but must be 1 or more.")
+            raise ModelInputError(f"alignment_rank is {self.alignment_rank}, but must be 1 or more.")
+
+    def register_id(self, name: str | None) -> int:
+        """None is the first register."""
+        if not self.registers:
+            raise ModelInputError(
+                f"This model was trained without registers, so it cannot write a {name}. "
+                "Use paradox-hinglish-large."
+            )
+        if name is not None and name not in self.registers:
+            raise ModelInputError(f"register is {name!r}, but must be one of: {', '.join(self.registers)}.")
+        return 0 if name is None else self.registers.index(name)
 
     def persona_id(self, name: str | None) -> int:
         """None, or "unknown" where no author is called so, is the unknown persona."""
@@ -105,7 +132,7 @@ class ParadoxConfig(FameConfig):
         if name in (None, "unknown"):
             return UNKNOWN_PERSONA
         some = ", ".join(map(repr, list(self.persona2id)[:5]))
-        raise ValueError(
+        raise ModelInputError(
             f"This model has no persona {name!r}. Its {len(self.persona2id)} names are in config.persona2id"
             f"{f' ({some}, …)' if some else ''}. Ask for 'unknown' to write as nobody in particular."
         )

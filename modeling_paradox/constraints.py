@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
-from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import LogitsProcessor
+from transformers import LogitsProcessor, PreTrainedTokenizerBase
 
 _BYTE = re.compile(r"<0x(..)>")
 
@@ -27,7 +26,9 @@ def _spelling(token: str) -> str:
 
 
 class TokenKinds:
-    def __init__(self, tokenizer: Any, vocab_size: int) -> None:
+    """For each token: whether it has Latin letters, has others, and goes on with the word before it."""
+
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, vocab_size: int) -> None:
         special = {*tokenizer.all_special_tokens, None}
         tokens = tokenizer.convert_ids_to_tokens(list(range(vocab_size)))
         pieces = ["" if token in special else _spelling(token) for token in tokens]
@@ -44,7 +45,8 @@ class TokenKinds:
             banned |= self.native
         elif native_share == 1 and not asks_for_more:
             banned |= self.latin
-        elif native_share == 1 and not is_seeded:  # the other language needs its Latin letters
+        elif native_share == 1 and not (is_seeded and complete_word):
+            # The other language needs its Latin letters, so only the first new word is held to the script.
             banned[0] = ~self.native
         if is_seeded and not complete_word:
             banned[0] |= self.extends_word

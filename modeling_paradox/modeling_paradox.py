@@ -1,26 +1,154 @@
 """PARADOX: a FAME encoder-decoder that writes code-mixed text the way a given author would."""
 
+import math
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, linear, pad
+from torch.nn.functional import cross_entropy, linear
 from transformers.cache_utils import EncoderDecoderCache
 from transformers.modeling_outputs import Seq2SeqLMOutput
-from transformers.utils import can_return_tuple
+from transformers.utils import ModelOutput, can_return_tuple
 
-from modeling_hit.layers import CACHE_FIELD, FameDecoder, decoder_cache
+from modeling_hit.errors import ModelInputError
+from modeling_hit.layers import CACHE_FIELD, FameDecoder, FameEncoder, Pointer, decoder_cache
+from modeling_hit.layout import Layout
 from modeling_hit.pretrained import FamePreTrainedModel
 from modeling_paradox.alignment import Alignment
+from modeling_paradox.conditioning import (
+    ContextualPersona,
+    MixingEmbedding,
+    PersonaProjection,
+    RegisterEmbedding,
+    checked_ids,
+)
 from modeling_paradox.configuration_paradox import ParadoxConfig
-from modeling_paradox.copying import HistoryCopy
 from modeling_paradox.generation_paradox import ParadoxGenerationMixin
-from modeling_paradox.persona_encoder import ParadoxEncoder, ParadoxEncoderOutput
+from modeling_paradox.inputs import IGNORED_LABEL, one_per_row, shift_labels_right
 from modeling_paradox.pipeline_paradox import PIPELINE_TASK, ParadoxPipeline
 
-IGNORED_LABEL = -100
+
+@dataclass
+class ParadoxEncoderOutput(ModelOutput):
+    """Everything that the decoder is conditioned on."""
+
+    last_hidden_state: Tensor  # [B, M, D]
+    history_ids: Tensor | None = None  # [B, M]
+    decoder_offset: Tensor | None = None  # [B, D], added to each of the decoder's inputs
+    kl: Tensor | None = None  # [B]
+    hidden_states: tuple[Tensor, ...] | None = None
+    logit_bias: Tensor | None = None  # [B, V], added to the logits at each place
+    attentions: tuple[Tensor, ...] | None = None
+
+    def select(self, rows: Tensor) -> "ParadoxEncoderOutput":
+        """What the decoder needs for these rows."""
+        return ParadoxEncoderOutput(
+            **{name: self[name][rows] for name in self if name not in ("hidden_states", "attentions")}
+        )
+
+
+def _as_tuple(layers: list[Tensor] | None) -> tuple[Tensor, ...] | None:
+    return None if layers is None else tuple(layers)
+
+
+class ParadoxEncoder(nn.Module):
+    """Reads the author's history, and turns the persona, the register and the mixing into vectors."""
+
+    main_input_name = "input_ids"
+
+    def __init__(self, config: ParadoxConfig) -> None:
+        super().__init__()
+        self.config = config
+        width, contextual = config.d_model, config.contextual_persona
+        self.embed_scale = math.sqrt(width)
+        self.embed_tokens = nn.Embedding(config.vocab_size, width)
+        in_decoder = config.persona_in_decoder or config.project_persona
+        has_personas = config.use_speaker_id or in_decoder or contextual != "none"
+        self.embed_personas = nn.Embedding(config.num_personas, width) if has_personas else None
+        self.embed_mixing = MixingEmbedding(config) if config.steered_language else None
+        self.stack = FameEncoder(
+            config, width, config.encoder_layers, config.encoder_attention_heads, config.encoder_ffn_dim
+        )
+        self.contextual = (
+            None if contextual == "none" else ContextualPersona(width, contextual == "randomized")
+        )
+        self.persona_projection = PersonaProjection(width) if config.project_persona else None
+        self.embed_registers = RegisterEmbedding(len(config.registers), width) if config.registers else None
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        persona_ids: Tensor | None = None,
+        persona_embeds: Tensor | None = None,
+        mixing: Tensor | None = None,
+        output_hidden_states: bool | None = None,
+        register_ids: Tensor | None = None,
+        fluency: Tensor | float | None = None,
+        output_attentions: bool | None = None,
+        **kwargs: Any,
+    ) -> ParadoxEncoderOutput:
+        batch, length = input_ids.shape
+        layout = Layout(batch, length, attention_mask)
+        persona = self._persona(persona_ids, persona_embeds, batch)  # [B, D]
+        embeddings = self.embed_tokens(input_ids)
+        if persona is not None and self.config.use_speaker_id:
+            embeddings = embeddings + persona[:, None]
+        states: list[Tensor] | None = [] if output_hidden_states else None
+        attentions: list[Tensor] | None = [] if output_attentions else None
+        hidden = layout.pad(
+            self.stack(layout.pack(embeddings) * self.embed_scale, layout, states, attentions)
+        )
+
+        kl = logit_bias = None
+        offsets = self._requests(mixing, register_ids, fluency, batch)
+        if persona is not None:
+            if self.contextual is not None:
+                context, kl = self.contextual(persona * self.embed_scale)
+                hidden = hidden + context[:, None]
+            if self.persona_projection is not None:
+                for_input, for_output = self.persona_projection(persona)
+                offsets.append(for_input)
+                logit_bias = linear(for_output, self.embed_tokens.weight)
+            elif self.config.persona_in_decoder:
+                offsets.append(persona)
+        offset = sum(offsets[1:], offsets[0]) if offsets else None
+        return ParadoxEncoderOutput(
+            hidden, input_ids, offset, kl, _as_tuple(states), logit_bias, _as_tuple(attentions)
+        )
+
+    def _persona(self, ids: Tensor | None, embeds: Tensor | None, batch: int) -> Tensor | None:
+        table = self.embed_personas
+        if embeds is None:
+            ids = checked_ids(ids, self.config.num_personas, batch, "persona")
+            return None if table is None else table(ids.to(table.weight.device))
+        if ids is not None:
+            raise ModelInputError("Give persona_ids or persona_embeds, not both.")
+        if table is None or embeds.shape[1:] != (self.config.d_model,):
+            raise ModelInputError(f"persona_embeds of shape {tuple(embeds.shape)} do not fit this model.")
+        return one_per_row(embeds.to(table.weight), batch, "persona_embeds")
+
+    def _requests(
+        self, mixing: Tensor | None, register_ids: Tensor | None, fluency: Tensor | float | None, batch: int
+    ) -> list[Tensor]:
+        """A vector [B, D] for the mixing and one for the register, where the model has them."""
+        vectors = []
+        if mixing is not None:
+            if self.embed_mixing is None:
+                raise ModelInputError(
+                    "This model was trained without steering, so it cannot be asked for a mixing."
+                )
+            device = self.embed_tokens.weight.device
+            vectors.append(self.embed_mixing(one_per_row(mixing.to(device), batch, "mixing")))
+        if self.embed_registers is not None:
+            vectors.append(self.embed_registers(register_ids, fluency, batch))
+        elif register_ids is not None or fluency is not None:
+            raise ModelInputError(
+                "This model was trained without registers, so it cannot be asked for one or for a fluency."
+            )
+        return vectors
 
 
 @dataclass
@@ -44,7 +172,7 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
         self.encoder = ParadoxEncoder(config)
         self.decoder = FameDecoder(config)
         self.alignment = Alignment(config) if config.use_alignment else None
-        self.history_copy = HistoryCopy(config.d_model) if config.copy_from_history else None
+        self.history_copy = Pointer(config.d_model) if config.copy_from_history else None
         self.post_init()
 
     def get_encoder(self, modality: str | None = None) -> ParadoxEncoder:
@@ -58,8 +186,7 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
         self.encoder.embed_tokens = value
 
     def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
-        shifted = pad(labels, (1, -1), value=self.config.decoder_start_token_id)
-        return shifted.masked_fill(shifted == IGNORED_LABEL, self.config.pad_token_id or 0)
+        return shift_labels_right(labels, self.config)
 
     @can_return_tuple
     def forward(
@@ -79,47 +206,76 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
         output_hidden_states: bool | None = None,
         logits_to_keep: int = 0,
         num_items_in_batch: Tensor | int | None = None,
+        register_ids: Tensor | None = None,
+        fluency: Tensor | float | None = None,
+        output_attentions: bool | None = None,
         **kwargs: Any,
     ) -> ParadoxOutput:
         """`input_ids` are the author's earlier texts and `labels` the text to write; `logits[:, i]` predicts
         `labels[:, i]`. Labels that are -100 or the padding token are not scored.
 
         `persona_embeds` take the place of `persona_ids` for new or blended personas. `mixing` steers the
-        text: see `mixing_request`.
+        text: see `mixing_request`. `register_ids` index `config.registers`, and `fluency` runs from 0 to 1.
+        Both are 0 by default, which suits the scoring of real tweets.
         """
         output_hidden_states = output_hidden_states or self.config.output_hidden_states
+        output_attentions = output_attentions or self.config.output_attentions
         if encoder_outputs is None:
             if input_ids is None:
-                raise ValueError("Give input_ids: the author's earlier text, or the tokenized empty text.")
+                raise ModelInputError(
+                    "Give input_ids: the author's earlier text, or the tokenized empty text."
+                )
             encoder_outputs = self.encoder(
-                input_ids, attention_mask, persona_ids, persona_embeds, mixing, output_hidden_states
+                input_ids,
+                attention_mask,
+                persona_ids,
+                persona_embeds,
+                mixing,
+                output_hidden_states,
+                register_ids,
+                fluency,
+                output_attentions,
             )
         elif not hasattr(encoder_outputs, "history_ids"):
-            raise ValueError(
+            raise ModelInputError(
                 "encoder_outputs must be what `get_encoder()` returned: it also holds the persona."
             )
         if decoder_input_ids is None:
             if labels is None:
-                raise ValueError("Give labels or decoder_input_ids. To write a text, call `generate`.")
+                raise ModelInputError("Give labels or decoder_input_ids. To write a text, call `generate`.")
             decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
         if use_cache is None:
             use_cache = self.config.use_cache and labels is None and not self.training
         cache = decoder_cache(use_cache, cache, past_key_values)
 
         states: list[Tensor] | None = [] if output_hidden_states else None
+        attentions: list[Tensor] | None = [] if output_attentions else None
+        cross_attentions: list[Tensor] | None = [] if output_attentions else None
         continuing = cache is not None and cache.get_seq_length() > 0
         embeddings = self.embed_targets(decoder_input_ids, encoder_outputs)
         memory = encoder_outputs.last_hidden_state
-        hidden = self.decoder(embeddings, decoder_attention_mask, memory, attention_mask, cache, states)
+        hidden = self.decoder(
+            embeddings,
+            decoder_attention_mask,
+            memory,
+            attention_mask,
+            cache,
+            states,
+            attentions,
+            cross_attentions,
+        )
         hidden, ids = hidden[:, -logits_to_keep:], decoder_input_ids[:, -logits_to_keep:]
         logits = linear(hidden, self.output_matrix(continuing))
-        logits = self.with_copies(logits, hidden, ids, encoder_outputs, attention_mask)
+        logits = self.adjust_logits(logits, hidden, ids, encoder_outputs, attention_mask)
         return ParadoxOutput(
             loss=None
             if labels is None
             else self._loss(logits, labels, encoder_outputs.kl, num_items_in_batch),
             logits=logits,
-            decoder_hidden_states=None if states is None else tuple(states),
+            decoder_hidden_states=_as_tuple(states),
+            decoder_attentions=_as_tuple(attentions),
+            cross_attentions=_as_tuple(cross_attentions),
+            encoder_attentions=encoder_outputs.attentions,
             encoder_last_hidden_state=encoder_outputs.last_hidden_state,
             encoder_hidden_states=encoder_outputs.hidden_states,
             kl=encoder_outputs.kl,
@@ -133,16 +289,24 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
         return embeddings * self.encoder.embed_scale
 
     def output_matrix(self, continuing: bool = False) -> Tensor:
+        """[V, D]. `continuing` says that decoding goes on from a cache, so the weights are unchanged."""
         weight = self.encoder.embed_tokens.weight
         return weight if self.alignment is None else self.alignment(weight, continuing)
 
-    def with_copies(
+    def adjust_logits(
         self, logits: Tensor, hidden: Tensor, ids: Tensor, encoded: ParadoxEncoderOutput, mask: Tensor | None
     ) -> Tensor:
-        """The decoder gave `hidden` [B, N, D] and `logits` [B, N, V] for `ids`. `mask` is the history's."""
+        """Add the persona's bias and the odds of copying from the history, whose attention mask is `mask`.
+
+        The decoder gave `hidden` [B, N, D] and `logits` [B, N, V] for `ids`.
+        """
+        if encoded.logit_bias is not None:
+            logits = logits + encoded.logit_bias[:, None]
         if self.history_copy is None:
             return logits
         return self.history_copy(logits, hidden, ids, encoded.last_hidden_state, encoded.history_ids, mask)
+
+    with_copies = adjust_logits  # its name in release 0.1
 
     def _loss(self, logits: Tensor, labels: Tensor, kl: Tensor | None, count: Tensor | int | None) -> Tensor:
         if self.config.pad_token_id is not None:

@@ -8,26 +8,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
+from transformers import PreTrainedModel
 
-from modeling_paradox.steering import mixing_request
+from modeling_hit.errors import ModelInputError
+from modeling_paradox.conditioning import mixing_request
 
 FORMAT_VERSION = 1
 
 
-def persona_table(model: Any) -> Tensor:
+def persona_table(model: PreTrainedModel) -> Tensor:
     """The embeddings of the model's own personas, [num_personas, D]."""
     if model.encoder.embed_personas is None:
-        raise ValueError("This model was trained without personas.")
+        raise ModelInputError("This model was trained without personas.")
     return model.encoder.embed_personas.weight.detach()
 
 
-def model_fingerprint(model: Any) -> str:
+def model_fingerprint(model: PreTrainedModel) -> str:
     """Tells models apart, whatever their device and dtype: a cast keeps each weight's sign."""
     signs = persona_table(model)[0].signbit().cpu().numpy()
     return hashlib.sha256(signs.tobytes()).hexdigest()[:16]
@@ -41,7 +42,7 @@ class Persona:
     habits: Tensor = field(default_factory=mixing_request)  # their usual mixing, as a `mixing_request`
 
     @classmethod
-    def of(cls, model: Any, name: str | None) -> "Persona":
+    def of(cls, model: PreTrainedModel, name: str | None) -> "Persona":
         """One of the model's own."""
         row, steering = model.config.persona_id(name), model.encoder.embed_mixing
         habits = mixing_request() if steering is None else steering.habits[[row]].float().cpu()
@@ -50,22 +51,24 @@ class Persona:
     @classmethod
     def blend(cls, personas: Sequence["Persona"], weights: Sequence[float]) -> "Persona":
         """The weighted mean. It has no history."""
-        if len(personas) != len(weights) or not 0 < sum(weights) < math.inf or min(weights) < 0:
-            raise ValueError(
+        if len(personas) != len(weights) or not 0 < sum(weights) < math.inf or not min(weights) >= 0:
+            raise ModelInputError(
                 f"A blend needs a weight of 0 or more for each persona, and one above 0: {weights}."
             )
         if len({persona.model for persona in personas}) > 1:
-            raise ValueError("Personas that were made for different models cannot be blended.")
-        shares = torch.tensor(weights, dtype=torch.float32) / sum(weights)
+            raise ModelInputError("Personas that were made for different models cannot be blended.")
+        shares = torch.tensor([weight / sum(weights) for weight in weights])
         embedding = shares @ torch.stack([persona.embedding.float() for persona in personas])
         known = torch.cat([persona.habits for persona in personas])
         habits = (shares[None] @ known.nan_to_num()) / (shares @ known.isfinite().float())
         return cls(embedding, personas[0].model, habits=habits.clamp(0, 1))
 
-    def embeds_for(self, model: Any) -> Tensor:
+    def embeds_for(self, model: PreTrainedModel) -> Tensor:
         """The model's `persona_embeds` argument, [1, D]."""
         if self.model != model_fingerprint(model):
-            raise ValueError("This persona was made for another model. Learn it again with this one.")
+            raise ModelInputError(
+                "This persona was made for another model. Use that one, or learn it again with this one."
+            )
         return self.embedding[None].to(persona_table(model))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -86,10 +89,10 @@ class Persona:
             with safe_open(path, "pt") as file:
                 metadata = file.metadata() or {}
                 if int(metadata["format_version"]) > FORMAT_VERSION:
-                    raise ValueError(f"{path} was written by a newer paradox-hit. Upgrade to use it.")
+                    raise ModelInputError(f"{path} was written by a newer paradox-hit. Upgrade to use it.")
                 history = tuple(json.loads(metadata["history"]))
                 return cls(
                     file.get_tensor("embedding"), metadata["model"], history, file.get_tensor("habits")
                 )
         except (SafetensorError, KeyError) as error:
-            raise ValueError(f"{path} is not a persona file, or is damaged ({error}).") from error
+            raise ModelInputError(f"{path} is not a persona file, or is damaged ({error}).") from error

@@ -1,36 +1,41 @@
 """The `persona-generation` pipeline: plain strings in, texts out."""
 
-import unicodedata
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
 from transformers import LogitsProcessorList, Pipeline
 
+from modeling_hit.errors import ModelInputError
+from modeling_paradox.abuse import is_abusive
+from modeling_paradox.conditioning import STEERING, habitual_mixing, mixing_request
 from modeling_paradox.constraints import BanTokens, TokenKinds
-from modeling_paradox.histories import join_history
+from modeling_paradox.inputs import encode_history, encode_seed_words, encoder_inputs, match_training_form
 from modeling_paradox.personas import Persona
-from modeling_paradox.steering import STEERING, mixing_request
 
 PIPELINE_TASK = "persona-generation"
-_REQUEST = ("seed_words", "persona", "history", "habits", "complete_word", *STEERING)
+_REQUEST = ("seed_words", "persona", "history", "habits", "complete_word", "register", "fluency", *STEERING)
+_REDRAWS = 20
 
 
 class ParadoxPipeline(Pipeline):
     """A request is a string of seed words, or a dict of these fields. As keywords they serve every request.
 
     Args:
-        seed_words: What the text begins with. The last one stays whole, unless `complete_word` is True.
+        seed_words: What the text begins with, as typed. The last one stays whole, unless `complete_word`.
         persona: A name, a `Persona`, or a dict of names and weights to blend. None is the unknown one.
         history: The author's last text, or their latest texts with the oldest first.
         language_share, cmi, script: See `mixing_request`.
         habits: Where none of those three is given, ask for the persona's usual mixing. True by default.
+        register, fluency: The kind of text and how carefully it is written, for a model with registers.
 
-    Other keywords go to `generate`. A request gives a list of `{"generated_text": ...}`.
+    An abusive text is drawn again, unless the keyword `allow_abusive` is True. Other keywords go to
+    `generate`. A request gives a list of `{"generated_text": ...}`.
     """
 
     _load_tokenizer = True
@@ -38,7 +43,7 @@ class ParadoxPipeline(Pipeline):
     def __init__(self, *args: Any, cleaner: Callable[[str], str] | None = None, **kwargs: Any) -> None:
         """Without a `cleaner`, texts only get the case, spacing and Unicode form of the training texts."""
         super().__init__(*args, **kwargs)
-        self.clean = cleaner or self._normalize
+        self.clean = cleaner or partial(match_training_form, config=self.model.config)
         self.token_kinds = TokenKinds(self.tokenizer, self.model.config.vocab_size)
         self.personas: dict[str, Persona] = {}
 
@@ -48,12 +53,12 @@ class ParadoxPipeline(Pipeline):
             if file.suffix == ".safetensors" and not file.name.startswith("."):
                 try:
                     self.personas[file.stem] = Persona.load(file)
-                except ValueError as error:
+                except ModelInputError as error:
                     warnings.warn(str(error), stacklevel=2)
 
-    def persona(self, persona: Any) -> Persona:
+    def persona(self, persona: Persona | Mapping[str, float] | str | int | None) -> Persona:
         if hasattr(persona, "embeds_for"):  # a checkpoint's code has its own class `Persona`
-            return persona
+            return cast(Persona, persona)
         if isinstance(persona, Mapping):
             return Persona.blend([self.persona(name) for name in persona], list(persona.values()))
         name = None if persona is None else str(persona)
@@ -64,20 +69,32 @@ class ParadoxPipeline(Pipeline):
             return super().__call__(list(inputs), **kwargs) if inputs else []
         return super().__call__(inputs, **kwargs)
 
+    def save_pretrained(self, save_directory: str | PathLike[str], **kwargs: Any) -> None:
+        """The model writes this class's code with its own, which the stock method would overwrite."""
+        self.model.save_pretrained(save_directory, **kwargs)
+        self.tokenizer.save_pretrained(save_directory, **kwargs)
+
     def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         request = {name: kwargs.pop(name) for name in _REQUEST if name in kwargs}
         return request, {**kwargs.pop("generate_kwargs", {}), **kwargs}, {}
 
-    def preprocess(self, request: str | Mapping[str, Any], **shared: Any) -> dict[str, Tensor]:
+    def preprocess(self, request: str | Mapping[str, Any], **shared: Any) -> dict[str, Any]:
+        """The arguments of `generate` for one request. `banned` holds the tokens that it must not write."""
         if isinstance(request, str):
             request = {"seed_words": request} if request else {}
         if not isinstance(request, Mapping) or not set(request) <= set(_REQUEST):
-            raise ValueError(f"A request is a string or a dict of {', '.join(_REQUEST)}, not {request!r}.")
+            raise ModelInputError(
+                f"A request is a string or a dict of {', '.join(_REQUEST)}, not {request!r}."
+            )
         request, config = {**shared, **request}, self.model.config
-        inputs = {"decoder_input_ids": torch.tensor([self._seed_ids(request.get("seed_words") or "")])}
-        history, mixing = request.get("history"), mixing_request(*map(request.get, STEERING))
-        is_seeded = inputs["decoder_input_ids"].shape[1] > 1
-        inputs["banned"] = self.token_kinds.banned(mixing, is_seeded, request.get("complete_word", False))
+        seed_words, history = request.get("seed_words") or "", request.get("history")
+        seed_ids = encode_seed_words(seed_words, self.tokenizer, config, self.clean)
+        mixing = mixing_request(*map(request.get, STEERING))
+        inputs = {
+            "seed_words": seed_words.strip(),
+            "decoder_input_ids": torch.tensor([seed_ids]),
+            "banned": self.token_kinds.banned(mixing, len(seed_ids) > 1, request.get("complete_word", False)),
+        }
         if self.model.encoder.embed_personas is None:
             config.persona_id(request.get("persona"))  # a mistyped name is an error for every model
         else:
@@ -85,46 +102,73 @@ class ParadoxPipeline(Pipeline):
             inputs["persona_embeds"] = persona.embeds_for(self.model)
             history = persona.history if history is None else history
             if mixing.isnan().all() and request.get("habits", True):
-                mixing = persona.habits
-        inputs["input_ids"] = torch.tensor([self._history_ids(history or ())])
-        inputs["attention_mask"] = torch.ones_like(inputs["input_ids"])
+                mixing = habitual_mixing(persona.habits, config)
+        inputs |= encoder_inputs([encode_history(history or (), self.tokenizer, config, self.clean)], config)
         if config.steered_language or not mixing.isnan().all():
             inputs["mixing"] = mixing
+        register, fluency = request.get("register"), request.get("fluency")
+        if config.registers or register is not None:
+            inputs["register_ids"] = torch.tensor([config.register_id(register)])
+        if config.registers or fluency is not None:
+            inputs["fluency"] = torch.tensor([config.fluency if fluency is None else float(fluency)])
         return inputs
 
-    def _forward(self, inputs: Mapping[str, Tensor], **generate_kwargs: Any) -> dict[str, Tensor]:
+    def _forward(
+        self, inputs: Mapping[str, Any], allow_abusive: bool = False, **generate_kwargs: Any
+    ) -> dict[str, list[list[str]]]:
+        inputs = dict(inputs)
+        seeds = inputs.pop("seed_words")
+        seeds = [seeds] if isinstance(seeds, str) else seeds  # only a batch makes a list of them
+        texts = self._continuations(inputs, **generate_kwargs)
+        if not allow_abusive:
+            self._redraw_abusive(texts, seeds, inputs, generate_kwargs)
+        return {"texts": [[seed + text for text in group] for seed, group in zip(seeds, texts, strict=True)]}
+
+    def postprocess(self, outputs: Mapping[str, list[list[str]]]) -> list[dict[str, str]]:
+        # The texts of an unbatched call are still nested in their batch of one.
+        texts = outputs["texts"] if isinstance(outputs["texts"][0], str) else outputs["texts"][0]
+        return [{"generated_text": str(text)} for text in texts]
+
+    def _continuations(self, inputs: Mapping[str, Tensor], **generate_kwargs: Any) -> list[list[str]]:
+        """For each request, what follows its seed words in each of its texts."""
         inputs = dict(inputs)
         if (banned := inputs.pop("banned")).any():
             given = generate_kwargs.get("logits_processor") or ()
             generate_kwargs["logits_processor"] = LogitsProcessorList([BanTokens(banned), *given])
+        if generate_kwargs.get("stop_strings"):
+            generate_kwargs.setdefault("tokenizer", self.tokenizer)
         output = self.model.generate(**inputs, **generate_kwargs)
         ids = output if isinstance(output, Tensor) else output.sequences
-        return {"ids": ids.unflatten(0, (len(inputs["input_ids"]), -1))}  # [requests, returns, length]
+        decode = partial(self.tokenizer.batch_decode, skip_special_tokens=True)
+        seeds = decode(inputs["decoder_input_ids"])
+        return [
+            [text[len(seed) :] for text in decode(group)]
+            for seed, group in zip(seeds, ids.unflatten(0, (len(seeds), -1)), strict=True)
+        ]
 
-    def postprocess(self, outputs: Mapping[str, Tensor]) -> list[dict[str, str]]:
-        texts = self.tokenizer.batch_decode(outputs["ids"][0], skip_special_tokens=True)
-        return [{"generated_text": text} for text in texts]
-
-    def _normalize(self, text: str) -> str:
-        text = text.lower() if "lowercase" in (self.model.config.cleaning or ()) else text
-        return " ".join(unicodedata.normalize("NFC", text).split())
-
-    def _seed_ids(self, words: str) -> list[int]:
-        if words.strip() and not self.clean(words):
-            raise ValueError(
-                f"Cleaning leaves nothing of the seed words {words!r}. The model never saw such text."
-            )
-        ids, window = self.tokenizer(self.clean(words)).input_ids, self.model.config.max_position_embeddings
-        if len(ids) > window:
-            raise ValueError(f"The seed words take {len(ids)} tokens, and a whole text at most {window}.")
-        return ids
-
-    def _history_ids(self, history: str | Sequence[str]) -> list[int]:
-        given = [history] if isinstance(history, str) else list(reversed(history))
-        texts = list(filter(None, map(self.clean, given)))
-        if not texts and any(map(str.strip, given)):
-            raise ValueError(f"Cleaning leaves nothing of the history {history!r}. Give a text with words.")
-        ids, was_cut = join_history([self.tokenizer(text).input_ids for text in texts], self.model.config)
-        if was_cut:
-            warnings.warn(f"The history was cut to {len(ids)} tokens, newest text first.", stacklevel=2)
-        return ids
+    def _redraw_abusive(
+        self,
+        texts: list[list[str]],
+        seeds: Sequence[str],
+        inputs: Mapping[str, Tensor],
+        generate_kwargs: Mapping[str, Any],
+    ) -> None:
+        """Replace abusive continuations in `texts`. It samples, since a search would find the same again."""
+        sampling = {"do_sample": True, "num_beams": 1, "num_return_sequences": 1, "streamer": None}
+        # Abuse in the user's own seed words is not held against a text.
+        starts = ["" if is_abusive(seed) else seed for seed in seeds]
+        places = [(row, place) for row, group in enumerate(texts) for place in range(len(group))]
+        for redraws in range(_REDRAWS + 1):
+            places = [(row, place) for row, place in places if is_abusive(starts[row] + texts[row][place])]
+            if not places:
+                return
+            if redraws < _REDRAWS:
+                rows = [row for row, _ in places]
+                again = {name: values[rows] for name, values in inputs.items()}
+                redrawn = self._continuations(again, **{**generate_kwargs, **sampling})
+                for (row, place), [text] in zip(places, redrawn, strict=True):
+                    texts[row][place] = text
+        raise ModelInputError(
+            f"{_REDRAWS + 1} draws in a row were abusive. Change the seed words or the history, "
+            "or allow such texts with allow_abusive."
+        )

@@ -9,6 +9,8 @@ from tokenizers.models import BPE
 from tokenizers.trainers import BpeTrainer
 from transformers import PreTrainedTokenizerFast
 
+from modeling_hit.errors import ModelInputError
+
 PAD, START, END = "<pad>", "<s>", "</s>"
 _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 _LETTER = "\\p{L}\\p{M}\u200c\u200d"
@@ -33,7 +35,7 @@ def train_tokenizer(texts: Sequence[str], vocab_size: int) -> PreTrainedTokenize
     """Learn up to `vocab_size` tokens. Ids 0, 1 and 2 are padding, start and end, as in `ParadoxConfig`."""
     reserved = [PAD, START, END, *_BYTES]
     if vocab_size <= len(reserved):
-        raise ValueError(
+        raise ModelInputError(
             f"vocab_size is {vocab_size}, but bytes and special tokens alone take {len(reserved)}."
         )
     counts: Counter[str] = Counter(" " * _RAREST_CHARACTER)

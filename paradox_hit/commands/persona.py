@@ -5,10 +5,12 @@ import json
 import re
 from pathlib import Path
 
+from paradox_hit.atomic import atomic_file, check_writable
 from paradox_hit.commands.options import (
     add_columns_argument,
+    add_device_argument,
+    add_generator_arguments,
     add_tagger_argument,
-    add_writer_arguments,
     load_tagger,
 )
 from paradox_hit.errors import InputError
@@ -26,8 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--author", help="whose texts to take from a file of several authors")
     add_columns_argument(parser)
-    add_writer_arguments(parser)
+    add_generator_arguments(parser)
     add_tagger_argument(parser)
+    add_device_argument(parser)
     parser.add_argument("--overwrite", action="store_true", help="replace a saved persona of that name")
     parser.add_argument("--json", action="store_true", help="print the name and the file as JSON")
 
@@ -38,19 +41,26 @@ def run(args: argparse.Namespace) -> None:
             f"{args.name!r} cannot be a persona's name, since it also names a file. Use letters and digits."
         )
     path = Path(args.personas_dir, f"{args.name}.safetensors")
+    check_writable(path)
     if path.exists() and not args.overwrite:
         raise InputError(f"{path} exists. Choose another name, or pass --overwrite.")
     texts = _read_texts(args) if args.data else args.texts
 
-    from paradox_hit.generation.loading import load_writer
+    from paradox_hit.generation.loading import default_generator, load_generator
     from paradox_hit.generation.new_personas import learn_persona
+    from paradox_hit.ranks import choose_device
 
-    writer = load_writer(args.model, args.personas_dir)
-    if args.name in (*writer.model.config.persona2id, "unknown"):
+    weights = _weights(args.blend or [])
+    model = args.model or default_generator(
+        Path(args.personas_dir, f"{name}.safetensors") for name in weights
+    )
+    generator = load_generator(model, args.personas_dir, choose_device(args.device))
+    if args.name in (*generator.model.config.persona2id, "unknown"):
         raise InputError(f"The model has its own persona {args.name!r}. Choose another name.")
     tagger = load_tagger(args) if args.tagger or args.languages else None
-    persona = writer.persona(_weights(args.blend)) if args.blend else learn_persona(writer, texts, tagger)
-    persona.save(path)
+    persona = generator.persona(weights) if args.blend else learn_persona(generator, texts, tagger)
+    with atomic_file(path) as scratch:
+        persona.save(scratch)
     print(
         json.dumps({"name": args.name, "file": str(path)}) if args.json else f"Saved {args.name} to {path}."
     )

@@ -8,10 +8,9 @@ from transformers import HfArgumentParser
 
 from modeling_paradox import ParadoxConfig
 from paradox_hit.checkpoints import load_config
-from paradox_hit.commands.options import parse_columns
+from paradox_hit.corpora import parse_columns
 from paradox_hit.errors import InputError
-from paradox_hit.training.arguments import TrainingArguments, flag
-from paradox_hit.training.overrides import parse_overrides
+from paradox_hit.training.arguments import TrainingArguments, flag, parse_overrides
 
 _PAPER_TRAINING = {
     "optim": "adamw",
@@ -23,6 +22,8 @@ _PAPER_TRAINING = {
     "num_train_epochs": 50,
     "patience": 10,
 }
+# Gentle enough to keep the language that a large checkpoint has learned.
+_FINE_TUNING = {"learning_rate": 5e-4, "num_train_epochs": 3}
 _SAMPLE_TRAINING = {
     "per_device_train_batch_size": 16,
     "num_train_epochs": 50,
@@ -55,6 +56,7 @@ class ParadoxArguments:
     pretraining_epochs: int | None = flag(
         None, "in how many first epochs that text takes part; by default all"
     )
+    register: str | None = flag(None, "what kind of text the data is, for a checkpoint with registers")
 
     def __post_init__(self) -> None:
         if self.preset and self.model_name_or_path:
@@ -90,6 +92,8 @@ def parse_arguments(
     given = parser.parse_args(argv)
     if given.preset == "paper":
         parser.set_defaults(**_PAPER_TRAINING)
+    elif given.model_name_or_path and load_config(given.model_name_or_path, "paradox").registers:
+        parser.set_defaults(**_FINE_TUNING)
     elif not given.data:
         parser.set_defaults(**_SAMPLE_TRAINING)
     paradox, training = parser.parse_args_into_dataclasses(argv, look_for_args_file=False)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import torch
@@ -10,6 +9,7 @@ from accelerate.utils import send_to_device
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from modeling_paradox import ParadoxForConditionalGeneration
 from paradox_hit.errors import InputError
 from paradox_hit.generation.examples import Example, collate
 
@@ -17,7 +17,9 @@ _TOKENS_PER_BATCH = 2048
 LONGEST_TEXT = 8192  # tokens; attention's time grows with the square
 
 
-def text_nats(model: Any, examples: Sequence[Example], persona_embeds: Tensor | None = None) -> Tensor:
+def text_nats(
+    model: ParadoxForConditionalGeneration, examples: Sequence[Example], persona_embeds: Tensor | None = None
+) -> Tensor:
     """The cross-entropy of each whole text, its end included. `persona_embeds` replace the examples' ids."""
     batch = send_to_device(collate(examples, model.config), model.device)
     labels = batch.pop("labels")
@@ -31,7 +33,9 @@ def text_nats(model: Any, examples: Sequence[Example], persona_embeds: Tensor | 
 
 
 @torch.no_grad()
-def text_bits(model: Any, examples: Sequence[Example], persona_embeds: Tensor | None = None) -> np.ndarray:
+def text_bits(
+    model: ParadoxForConditionalGeneration, examples: Sequence[Example], persona_embeds: Tensor | None = None
+) -> np.ndarray:
     """`text_nats` in bits, for any number of examples."""
     bits = np.zeros(len(examples))
     for rows in batches_by_length(examples):
@@ -40,7 +44,9 @@ def text_bits(model: Any, examples: Sequence[Example], persona_embeds: Tensor | 
     return bits
 
 
-def likelihood(model: Any, examples: Sequence[Example], texts: Sequence[str]) -> dict[str, float]:
+def likelihood(
+    model: ParadoxForConditionalGeneration, examples: Sequence[Example], texts: Sequence[str]
+) -> dict[str, float]:
     """Perplexity per token, and bits per character with one more character for each text's end."""
     bits = float(text_bits(model, examples).sum())
     return {

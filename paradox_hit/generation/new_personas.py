@@ -1,20 +1,26 @@
 """Learn a persona from a few texts, with the model frozen."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from datasets import Dataset
 from torch import Tensor
 from tqdm.auto import trange
+from transformers import PreTrainedTokenizerFast
 
 from evaluate_metrics import LanguageTagger
-from modeling_paradox import UNKNOWN_PERSONA, ParadoxPipeline, Persona, mixing_request
+from modeling_paradox import (
+    UNKNOWN_PERSONA,
+    ParadoxForConditionalGeneration,
+    ParadoxPipeline,
+    Persona,
+    mixing_request,
+)
 from modeling_paradox.personas import model_fingerprint, persona_table
 from paradox_hit.errors import InputError
-from paradox_hit.generation.examples import Example, cut_targets, encode
+from paradox_hit.generation.examples import Example, cut_targets, encode, measure_mixing
 from paradox_hit.generation.likelihood import batches_by_length, text_nats
-from paradox_hit.generation.mixing import measure_mixing
+from paradox_hit.generation.loading import check_tagger
 
 MOST_TEXTS = 1000
 SPREAD = 1.0  # of the prior, as a multiple of that of the model's own personas
@@ -24,7 +30,10 @@ _STEPS, _FIRST_RATE = 16, 0.3
 def learn_persona(
     writer: ParadoxPipeline, texts: str | Sequence[str], tagger: LanguageTagger | None = None
 ) -> Persona:
-    """`texts` are one author's, oldest first. `tagger` measures their habits; Hindi needs none."""
+    """Learn an author for the generator `writer` from their `texts`, oldest first.
+
+    `tagger` measures their usual mixing. A model that is steered by Hindi needs none.
+    """
     model, texts = writer.model, [texts] if isinstance(texts, str) else list(texts)
     if len(texts) > MOST_TEXTS:
         raise InputError(
@@ -35,6 +44,8 @@ def learn_persona(
         raise InputError(
             f"None of the {len(texts)} texts has a letter left after cleaning. Give some with words."
         )
+    if tagger is not None:
+        check_tagger(tagger, model.config)
     [embedding] = fit_embeddings(model, writer.tokenizer, [cleaned])
     language, habits = model.config.steered_language, mixing_request()
     if language == "hi" or (language and tagger):
@@ -45,7 +56,10 @@ def learn_persona(
 
 
 def fit_embeddings(
-    model: Any, tokenizer: Any, authors: Sequence[Sequence[str]], spread: float = SPREAD
+    model: ParadoxForConditionalGeneration,
+    tokenizer: PreTrainedTokenizerFast,
+    authors: Sequence[Sequence[str]],
+    spread: float = SPREAD,
 ) -> Tensor:
     """Each author's most probable embedding given their texts: [authors, D].
 
@@ -70,7 +84,11 @@ def fit_embeddings(
     return centre + places.detach() @ axes
 
 
-def _examples(model: Any, tokenizer: Any, authors: Sequence[Sequence[str]]) -> tuple[list[Example], Tensor]:
+def _examples(
+    model: ParadoxForConditionalGeneration,
+    tokenizer: PreTrainedTokenizerFast,
+    authors: Sequence[Sequence[str]],
+) -> tuple[list[Example], Tensor]:
     size, rows, owners = model.config.history_size, [], []
     for owner, texts in enumerate(authors):
         for place, text in enumerate(texts):

@@ -1,24 +1,41 @@
-"""Write any number of texts, without repeats, and the same ones however many ranks share the work."""
+"""Write any number of texts without repeats, the same ones however many ranks share the work."""
 
+import hashlib
+import json
+import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.torch
 from accelerate.utils import gather_object
-from transformers import set_seed
+from datasets import Dataset
+from tqdm.auto import tqdm
+from transformers import PreTrainedTokenizerFast, set_seed
 
 from evaluate_metrics import LanguageTagger
 from modeling_paradox import ParadoxPipeline, mixing_request
-from modeling_paradox.steering import STEERING
+from modeling_paradox.conditioning import STEERING
+from paradox_hit.atomic import atomic_file
+from paradox_hit.corpora.writing import write_rows
 from paradox_hit.errors import InputError
-from paradox_hit.generation.mixing import measure_mixing
-from paradox_hit.generation.training_texts import text_hash
+from paradox_hit.generation.examples import measure_mixing
+from paradox_hit.generation.loading import text_hash
 from paradox_hit.ranks import launched_ranks
 
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1  # of FILE.settings
 STEERED_CANDIDATES = 4
+_SCORING_BATCH_SIZE = 128
+_LARGEST_MISS = 0.2  # of a share or a CMI, beyond which a request counts as not met
 _ATTEMPTS = 20
+_MOST_ROWS = 4096  # that are decoded at once; each holds a cache
 
 
 @dataclass
@@ -26,6 +43,7 @@ class Synthesis:
     """Text number i is written by persona i modulo their number. Each batch has its own random seed.
 
     Args:
+        writer: The generator.
         personas: As the pipeline takes them: names, None or `Persona`s.
         request: What every text is asked for, in the pipeline's terms.
         decoding: Further keywords of the pipeline, such as those of `generate`.
@@ -50,6 +68,12 @@ class Synthesis:
             raise InputError(
                 "Greedy and beam search give one text for each request. Sample, or ask for fewer."
             )
+        rows = min(self.batch_size, self.count) * self.candidates * self.decoding.get("num_beams", 1)
+        if rows > _MOST_ROWS:
+            raise InputError(
+                f"The batch size × candidates × beams is {rows:,}, but must be {_MOST_ROWS:,} or less."
+            )
+        missed = written = 0
         ranks, end = launched_ranks(), math.ceil(self.count / self.batch_size)
         for start in range(first, end, ranks.num_processes):
             own = start + ranks.process_index
@@ -57,7 +81,27 @@ class Synthesis:
                 if self._samples and not self.taken.isdisjoint(map(text_hash, texts)):
                     texts = self._write(number)  # another rank has just written one of them
                 self.taken.update(map(text_hash, texts))
+                if self.tagger is not None and not np.isnan(self._asked).all():
+                    missed, written = missed + self._count_misses(texts, self.tagger), written + len(texts)
                 yield list(zip(self._personas_of(number), texts, strict=True))
+        if missed and ranks.is_main_process:
+            logger.warning(
+                f"{missed} of {written} texts miss the share or the CMI that was asked for by more than "
+                f"{_LARGEST_MISS}, or lack the script. More --candidates bring them nearer, if any can be."
+            )
+
+    @property
+    def _asked(self) -> np.ndarray:
+        return mixing_request(*map(self.request.get, STEERING))[0].numpy()
+
+    def _errors(self, texts: Sequence[str], tagger: LanguageTagger) -> np.ndarray:
+        """How far each text is from each part of the request, [texts, 3]; 0 where nothing was asked."""
+        measured = np.array(measure_mixing(texts, tagger, self.writer.model.config.steered_language))
+        return np.where(np.isnan(self._asked), 0, np.nan_to_num(abs(measured - self._asked), nan=1))
+
+    def _count_misses(self, texts: Sequence[str], tagger: LanguageTagger) -> int:
+        errors = self._errors(texts, tagger)
+        return int(((errors[:, :-1] > _LARGEST_MISS).any(1) | (errors[:, -1] == 1)).sum())
 
     @property
     def _samples(self) -> bool:
@@ -101,12 +145,129 @@ class Synthesis:
         drafts = [[" ".join(draft["generated_text"].split()) for draft in output] for output in outputs]
         if self.candidates == 1 or self.tagger is None:
             return drafts
-        asked = mixing_request(*map(self.request.get, STEERING))[0].numpy()
         texts = [text for group in drafts for text in group]
-        measured = np.array(measure_mixing(texts, self.tagger, self.writer.model.config.steered_language))
-        errors = (
-            np.nan_to_num(abs(measured - asked), nan=1)[:, ~np.isnan(asked)].sum(1).reshape(len(drafts), -1)
-        )
+        errors = self._errors(texts, self.tagger).sum(1).reshape(len(drafts), -1)
         return [
             [group[i] for i in row.argsort(kind="stable")] for group, row in zip(drafts, errors, strict=True)
         ]
+
+
+def generate_for(generator: ParadoxPipeline, rows: Dataset, seeded: bool, **decoding: Any) -> list[str]:
+    """A text for each row, from its author and history. A seeded one begins with the row's first word."""
+    config, tokenizer = generator.model.config, generator.tokenizer
+    requests = [
+        {
+            "persona": row["author"] if row["author"] in config.persona2id else None,
+            "history": row["history"][::-1],
+            "seed_words": _first_word(row["text"], tokenizer, config.max_position_embeddings // 2)
+            if seeded
+            else "",
+        }
+        for row in rows.to_list()
+    ]
+    outputs = generator((request for request in requests), batch_size=_SCORING_BATCH_SIZE, **decoding)
+    progress = tqdm(
+        outputs, total=len(rows), desc="seeded" if seeded else "unseeded", disable=None, leave=False
+    )
+    return [output[0]["generated_text"] for output in progress]
+
+
+def _first_word(text: str, tokenizer: PreTrainedTokenizerFast, most_tokens: int) -> str:
+    return tokenizer.decode(tokenizer(text.split()[0]).input_ids[:most_tokens], skip_special_tokens=True)
+
+
+def tagged_rows(batch: Sequence[tuple[str | None, str]], tagger: LanguageTagger) -> Iterator[dict[str, Any]]:
+    for (persona, text), tagged in zip(batch, tagger.annotate([text for _, text in batch]), strict=True):
+        words = [tagged.text[start:end] for start, end, _ in tagged.spans()]
+        tags = [language or "other" for language in tagged.languages]
+        yield {"persona": persona, "text": text, "tokens": words, "tags": tags}
+
+
+def json_lines(batch: Sequence[tuple[str | None, str]], tagger: LanguageTagger) -> Iterator[str]:
+    return (json.dumps(row, ensure_ascii=False) for row in tagged_rows(batch, tagger))
+
+
+def unfinished_settings(path: Path) -> dict[str, Any] | None:
+    """The settings of a killed run that was writing `path`, if there is one."""
+    partial, record = _scratch_files(path)
+    with suppress(OSError, json.JSONDecodeError):
+        return json.loads(record.read_text(encoding="utf-8")) if partial.stat().st_size else None
+    return None
+
+
+def write_synthesis(
+    synthesis: Synthesis,
+    path: Path,
+    tagger: LanguageTagger,
+    settings: Mapping[str, Any],
+    overwrite: bool = False,
+) -> None:
+    """The file appears when it is whole, in the format that its name says.
+
+    Until then the texts gather in `FILE.partial`. A killed run goes on from there under the same `settings`,
+    which must be fit for JSON.
+    """
+    ranks, (partial, record) = launched_ranks(), _scratch_files(path)
+    stamp = {"format_version": FORMAT_VERSION, "weights": _weights_hash(synthesis), **settings}
+    earlier = unfinished_settings(path)
+    resumes = earlier is not None and _given(earlier) == _given(json.loads(json.dumps(stamp)))
+    overwrite = overwrite or bool(resumes and earlier and earlier.get("overwrite"))
+    if path.is_dir() or (path.exists() and not overwrite):
+        raise InputError(f"{path} exists. Choose another --output, or pass --overwrite to replace a file.")
+    if earlier is not None and not (resumes or overwrite):
+        raise InputError(
+            f"{partial} was begun with another model, another persona or other settings (see {record}). "
+            "Pass --overwrite to start anew."
+        )
+    batches, size = _count_whole_batches(partial, synthesis) if resumes else (0, 0)
+    ranks.wait_for_everyone()
+    if not ranks.is_main_process:
+        for _ in synthesis.batches(batches):
+            pass
+        return
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    done = batches * synthesis.batch_size
+    with partial.open("ab") as file, tqdm(total=synthesis.count, initial=done, unit="text") as bar:
+        file.truncate(size)
+        with atomic_file(record) as scratch:
+            scratch.write_text(json.dumps({**stamp, "overwrite": overwrite}, indent=2), encoding="utf-8")
+        for batch in synthesis.batches(batches):
+            file.write("".join(f"{line}\n" for line in json_lines(batch, tagger)).encode())
+            file.flush()
+            bar.update(len(batch))
+    with partial.open("rb") as lines:
+        write_rows(map(json.loads, lines), path)
+    partial.unlink()
+    record.unlink()
+
+
+def _scratch_files(path: Path) -> tuple[Path, Path]:
+    return path.with_name(f"{path.name}.partial"), path.with_name(f"{path.name}.settings")
+
+
+def _weights_hash(synthesis: Synthesis) -> str:
+    saved = synthesis.writer.personas
+    learned = {name: saved[name].embedding for name in synthesis.personas if name in saved}
+    return hashlib.sha256(safetensors.torch.save(synthesis.writer.model.state_dict() | learned)).hexdigest()
+
+
+def _given(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the flags that are off, so that a release that adds one resumes the runs of the one before."""
+    return {
+        name: value
+        for name, value in settings.items()
+        if name != "overwrite" and value is not None and value is not False
+    }
+
+
+def _count_whole_batches(partial: Path, synthesis: Synthesis) -> tuple[int, int]:
+    """The number of whole batches in the file, and their bytes. Their texts become taken."""
+    batches = size = 0
+    with partial.open("rb") as file:
+        while len(lines := list(islice(file, synthesis.batch_size))) == synthesis.batch_size:
+            if not lines[-1].endswith(b"\n"):
+                break
+            synthesis.taken.update(text_hash(json.loads(line)["text"]) for line in lines)
+            batches, size = batches + 1, size + sum(map(len, lines))
+    return batches, size

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,14 @@ from transformers import set_seed
 from evaluate_metrics import LanguageTagger
 from modeling_paradox import ParadoxPipeline
 from paradox_hit.corpora import read_table
+from paradox_hit.corpora.lines import source_name
 from paradox_hit.errors import InputError
 from paradox_hit.generation.corpus import training_rows
 from paradox_hit.generation.examples import encode
 from paradox_hit.generation.likelihood import likelihood
 from paradox_hit.generation.synthesis import generate_for
-from paradox_hit.reports import Report, generation_report
+from paradox_hit.reports.generation import generation_report
+from paradox_hit.reports.report import Report
 
 logger = logging.getLogger(__name__)
 
@@ -65,6 +68,7 @@ def evaluate_outputs(
         file, ["prediction"], ["seeded_prediction", "reference", "author"], columns, keep_empty=True
     ).to_dict()
     if "reference" in table:
+        table = _with_references(table, file)
         authors = table.get("author", [""] * len(table["reference"]))
         rows = Dataset.from_dict({"author": authors, "text": table["reference"]})
     elif corpus is None:
@@ -74,4 +78,13 @@ def evaluate_outputs(
     conditions = {"unseeded": "prediction", "seeded": "seeded_prediction"}
     outputs = {condition: table[column] for condition, column in conditions.items() if column in table}
     training = None if corpus is None else training_rows(corpus)
-    return generation_report(rows, training, outputs, name=Path(file).name, tagger=tagger, seed=seed)
+    return generation_report(
+        rows, training, outputs, name=Path(source_name(file)).name, tagger=tagger, seed=seed
+    )
+
+
+def _with_references(table: dict[str, list[str]], file: str) -> dict[str, list[str]]:
+    """An empty prediction scores 0, but against an empty reference there is nothing to score."""
+    if dropped := table["reference"].count(""):
+        logger.warning("%s: dropped %d rows with an empty reference.", source_name(file), dropped)
+    return {name: [*compress(column, table["reference"])] for name, column in table.items()}

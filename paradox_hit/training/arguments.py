@@ -1,7 +1,12 @@
-"""The settings of a training run. Each field is also a flag."""
+"""The settings of a training run, each of which is also a flag, and `--config_overrides`."""
 
-from dataclasses import dataclass, field
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
 from typing import Any
+
+from transformers import PreTrainedConfig
 
 from paradox_hit.errors import InputError
 
@@ -41,6 +46,7 @@ class TrainingArguments:
     )
     report_to: list[str] = flag([], "accelerate's trackers, such as tensorboard or wandb")
     seed: int = flag(0, "decides the first weights, the batches and the dropout")
+    device: str | None = flag(None, "such as cpu or cuda:1; by default, accelerate's choice")
 
     def __post_init__(self) -> None:
         counts = [
@@ -50,8 +56,12 @@ class TrainingArguments:
             "gradient_accumulation_steps",
         ]
         for name in [*counts, "eval_steps", "save_steps", "patience", "learning_rate", "max_grad_norm"]:
-            if (value := getattr(self, name)) is not None and not value > 0:
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise InputError(f"{name} is {value}, but must be above 0.")
+        if not 0 <= self.weight_decay < math.inf:
+            raise InputError(f"weight_decay is {self.weight_decay}, but must be 0 or more.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"seed is {self.seed}, but must lie between 0 and {2**32 - 1}.")
         for name in ("warmup_ratio", "average_decay", "adam_beta2"):
             if not 0 <= (value := getattr(self, name)) < 1:
                 raise InputError(f"{name} is {value}, but must be at least 0 and under 1.")
@@ -59,3 +69,25 @@ class TrainingArguments:
             allowed = setting.metadata.get("choices")
             if allowed and (value := getattr(self, name)) not in (*allowed, setting.default):
                 raise InputError(f"{name} is {value!r}, but must be one of: {', '.join(allowed)}.")
+
+
+def parse_overrides(settings: Iterable[str], config_class: type[PreTrainedConfig]) -> dict[str, Any]:
+    """Settings such as `d_model=128`, each checked against the type of its field's default."""
+    defaults = config_class()
+    known = {field.name for field in fields(defaults)}
+    overrides = {}
+    for setting in settings:
+        name, _, text = setting.partition("=")
+        if name not in known or not text:
+            raise InputError(
+                f"{setting!r} sets no field of {config_class.__name__}. Write it as in d_model=128."
+            )
+        default = getattr(defaults, name)
+        try:
+            overrides[name] = value = text if isinstance(default, str) else json.loads(text.lower())
+        except json.JSONDecodeError:
+            raise InputError(f"{setting!r}: {name} takes a number, true, false or null.") from None
+        allowed = (int, float) if isinstance(default, float) else type(default)
+        if default is not None and not isinstance(value, allowed):
+            raise InputError(f"{setting!r}: {name} takes a value such as {json.dumps(default)}.")
+    return overrides

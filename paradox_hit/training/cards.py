@@ -1,5 +1,6 @@
 """What every model card has: metadata with scores, and credit for the data."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ from paradox_hit.corpora import NAMED_SETS
 def metadata(name: str, task: str, source: str, validation: Mapping[str, float], **fields: Any) -> str:
     """The card's YAML. Of a path only the last part is kept, since cards are published."""
     named, data = NAMED_SETS.get(source), Path(source).name
+    identifier = re.sub(r"[^A-Za-z0-9_.-]+", "-", data).strip("-") or "data"  # what the Hub accepts
     results = [
-        EvalResult(task, data, data, metric, round(score, 4), dataset_split="validation")
+        EvalResult(task, identifier, data, metric, round(score, 4), dataset_split="validation")
         for metric, score in validation.items()
     ]
     languages = list(named.languages) if named else None

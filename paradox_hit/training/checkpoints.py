@@ -12,12 +12,13 @@ from typing import Any
 from accelerate import Accelerator
 from safetensors import SafetensorError
 
+from paradox_hit.atomic import check_writable
 from paradox_hit.errors import InputError
 from paradox_hit.training.arguments import TrainingArguments
 from paradox_hit.training.task import Task, TrainingResult
 
 FORMAT_VERSION = 1
-_FREE_TO_CHANGE = {"output_dir", "overwrite_output_dir", "save_steps", "report_to"}
+_FREE_TO_CHANGE = {"output_dir", "overwrite_output_dir", "save_steps", "report_to", "device"}
 _NOT_SETTINGS = {
     "transformers_version",
     "_name_or_path",
@@ -33,6 +34,7 @@ def refuse_to_overwrite(args: TrainingArguments) -> None:
     folder = Path(args.output_dir)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give a folder as output_dir.")
+    check_writable(folder, folder=True)
     taken = [name for name in ("config.json", "model.safetensors", "README.md") if (folder / name).exists()]
     if taken and not args.overwrite_output_dir and not _last_checkpoint(folder):
         what = "a finished model" if "config.json" in taken else f"a {taken[0]}"
@@ -119,7 +121,8 @@ class RunFolder:
             scratch = self.checkpoints / "model"
             shutil.rmtree(scratch, ignore_errors=True)
             self.task.model.save_pretrained(scratch)
-            self.task.tokenizer.save_pretrained(scratch)
+            if self.task.tokenizer is not None:
+                self.task.tokenizer.save_pretrained(scratch)
             if self.task.save_more:
                 self.task.save_more(scratch)
             if self.task.card:

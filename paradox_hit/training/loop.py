@@ -1,13 +1,13 @@
 """The training loop."""
 
 import math
+import os
 import sys
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -17,12 +17,16 @@ from accelerate.utils import broadcast_object_list, send_to_device, set_seed
 from tqdm.auto import tqdm
 
 from paradox_hit.errors import InputError
+from paradox_hit.ranks import choose_device
 from paradox_hit.training.arguments import TrainingArguments
 from paradox_hit.training.batching import BatchPlan
 from paradox_hit.training.checkpoints import RunFolder
 from paradox_hit.training.optimizers import learning_rate, make_optimizer
-from paradox_hit.training.progress import Progress
-from paradox_hit.training.task import Task, TrainingResult
+from paradox_hit.training.task import Progress, Task, TrainingResult
+
+
+class DivergenceError(FloatingPointError, InputError):
+    """The loss is not finite, which a lower rate mends."""
 
 
 def train(task: Task, args: TrainingArguments) -> TrainingResult:
@@ -55,7 +59,7 @@ def train(task: Task, args: TrainingArguments) -> TrainingResult:
         loss = _accumulate_gradients(task, model, batch.rows, passes, accelerator)
         norm = accelerator.clip_grad_norm_(model.parameters(), args.max_grad_norm)
         if not math.isfinite(loss) or (accelerator.scaler is None and not norm.isfinite()):
-            raise FloatingPointError(
+            raise DivergenceError(
                 f"The loss or its gradient is not finite at update {progress.step + 1}. The last checkpoint "
                 "is untouched. Lower --learning_rate, or turn mixed precision off."
             )
@@ -94,19 +98,23 @@ def _start_accelerator(args: TrainingArguments) -> Accelerator:
         raise InputError(
             f"The tracker {missing[0]!r} is not installed. Install it, or leave it out of report_to."
         )
+    if args.device is not None:
+        os.environ["ACCELERATE_TORCH_DEVICE"] = str(choose_device(args.device))
     accelerator = Accelerator(
         mixed_precision=args.mixed_precision,
         log_with=args.report_to or None,
         project_dir=str(Path(args.output_dir, "logs")),
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
     )
+    if accelerator.mixed_precision == "fp16" and accelerator.device.type == "cpu":
+        raise InputError("fp16 needs a GPU. On a CPU, pass --mixed_precision bf16 or leave the flag out.")
     settings = {name: value for name, value in asdict(args).items() if isinstance(value, int | float | str)}
     accelerator.init_trackers("paradox-hit", settings)
     return accelerator
 
 
 def _accumulate_gradients(
-    task: Task, model: Any, rows: list[int], passes: int, accelerator: Accelerator
+    task: Task, model: torch.nn.Module, rows: list[int], passes: int, accelerator: Accelerator
 ) -> float:
     """The gradient of the mean loss over all labels of `rows`, however ranks and passes share them."""
     shares = [

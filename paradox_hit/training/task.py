@@ -1,11 +1,14 @@
-"""What a task hands the training loop, and what it gets back."""
+"""What a task hands the training loop, what the loop remembers as it runs, and what it hands back."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from torch import Tensor
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 
 @dataclass
@@ -35,16 +38,67 @@ class Task:
         adjust: Makes a last choice on validation for the weights that are kept, and returns their new scores.
     """
 
-    model: Any
-    tokenizer: Any
+    model: PreTrainedModel
+    tokenizer: PreTrainedTokenizerBase | None
     examples: Sequence[Any]
     lengths: Sequence[int]
     collate: Callable[[list[Any]], Mapping[str, Tensor]]
-    validate: Callable[[Any], dict[str, float]]
+    validate: Callable[[PreTrainedModel], dict[str, float]]
     metric: str
     greater_is_better: bool
     card: Callable[[TrainingResult], str] | None = None
     epochs_of: Sequence[int | None] | None = None
     label_counts: Sequence[int] | None = None
     save_more: Callable[[Path], None] | None = None
-    adjust: Callable[[Any], dict[str, float]] | None = None
+    adjust: Callable[[PreTrainedModel], dict[str, float]] | None = None
+
+
+def copy_weights(model: nn.Module) -> dict[str, Tensor]:
+    return {name: weight.detach().clone() for name, weight in model.state_dict().items()}
+
+
+@dataclass
+class Progress:
+    """What a resumed run needs beside its model and optimizer: its place, its scores and its best weights."""
+
+    step: int = 0
+    recent_losses: list[float] = field(default_factory=list)
+    history: list[dict[str, float]] = field(default_factory=list)
+    best_step: int = 0
+    best_scores: dict[str, float] = field(default_factory=dict)
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+    validations_without_gain: int = 0
+    average: dict[str, Tensor] = field(default_factory=dict)
+
+    def state_dict(self) -> dict[str, Any]:
+        return vars(self)
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+
+    @torch.no_grad()
+    def update_average(self, model: nn.Module, decay: float) -> None:
+        decay = min(decay, self.step / (self.step + 9))  # so that the first weights fade quickly
+        for name, weight in model.named_parameters():
+            if weight.requires_grad:
+                self.average[name] = self.average.get(name, weight).to(weight.device).lerp(weight, 1 - decay)
+
+    @contextmanager
+    def averaged(self, model: nn.Module) -> Iterator[None]:
+        """Let the model have its averaged weights, if there are any, and evaluation mode."""
+        own = copy_weights(model) if self.average else {}
+        model.load_state_dict(self.average, strict=False)
+        model.eval()
+        try:
+            yield
+        finally:
+            model.load_state_dict(own, strict=False)
+            model.train()
+
+    def record(self, scores: dict[str, float], is_best: bool, model: nn.Module) -> None:
+        loss = sum(self.recent_losses) / len(self.recent_losses)
+        self.history.append({"step": self.step, "training_loss": loss, **scores})
+        self.recent_losses = []
+        self.validations_without_gain = 0 if is_best else self.validations_without_gain + 1
+        if is_best:
+            self.best_step, self.best_scores, self.best_weights = self.step, scores, copy_weights(model)

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from modeling_paradox import ParadoxConfig, ParadoxForConditionalGeneration
-from paradox_hit.generation import load_writer, parse_arguments, train_paradox
+from paradox_hit.generation import load_generator, parse_arguments, train_paradox
 
 # All sample texts in this folder are model-written.
 SIZES = {
@@ -22,6 +22,13 @@ ARCHITECTURES = {
     "paper": {},
     "outer-tanh": {"outer_form": "outer", "outer_activation": "tanh", "scale_outer": False},
     "beyond": {**ParadoxConfig.presets["tiny"], **SIZES, "steered_language": "hi"},
+    "large": {
+        **ParadoxConfig.presets["large"],
+        **SIZES,
+        "steered_language": "hi",
+        "project_persona": True,
+        "registers": ["tweet", "chat"],
+    },
 }
 
 
@@ -60,5 +67,5 @@ def checkpoint(tmp_path_factory):
 
 
 @pytest.fixture
-def writer(checkpoint):
-    return load_writer(checkpoint, device="cpu")
+def generator(checkpoint):
+    return load_generator(checkpoint, device="cpu")

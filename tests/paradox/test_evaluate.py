@@ -14,12 +14,14 @@ def prompts(command):
     ]
 
 
-def test_bits_per_character_are_those_of_the_public_interface(command, checkpoint, writer, prompts, tmp_path):
+def test_bits_per_character_are_those_of_the_public_interface(
+    command, checkpoint, generator, prompts, tmp_path
+):
     page = tmp_path / "report.html"
     report = json.loads(
         command("evaluate", "--model", checkpoint, "--data", SAMPLE_CORPUS, "--json", "--html", page)
     )
-    tokenizer, model, bits = writer.tokenizer, writer.model, 0.0
+    tokenizer, model, bits = generator.tokenizer, generator.model, 0.0
     for prompt in prompts:
         labels = tokenizer(text_target=[prompt["reference"]], return_tensors="pt").input_ids
         persona_ids = torch.tensor([model.config.persona2id[prompt["author"]]])

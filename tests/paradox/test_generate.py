@@ -99,3 +99,13 @@ def test_without_a_history_each_persona_gets_a_row(model):
 def test_personas_for_another_batch_size_are_an_error(make_model, batch):
     with pytest.raises(ValueError, match="2 rows for a batch of 3"):
         generate(make_model(), **{**batch, "persona_ids": torch.tensor([1, 2])})
+
+
+@pytest.mark.parametrize("beams", [1, 3])
+def test_the_length_limit_does_not_count_the_padding_of_other_seeds(model, beams):
+    options = {"num_beams": beams, "max_length": 7, "suppress_tokens": [0, 1, 2]}
+    together = model.generate(decoder_input_ids=SEEDS, **options)
+    for row, seed in zip(together, SEEDS, strict=True):
+        [alone] = model.generate(decoder_input_ids=seed[None], **options)
+        assert words(row) == words(alone)
+        assert len(words(row)) == 6

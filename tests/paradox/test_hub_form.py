@@ -10,13 +10,6 @@ from huggingface_hub import ModelCard
 
 STRANGER = """
 import json, sys
-
-class NoProject:
-    def find_spec(self, name, *_):
-        if name.split(".")[0] in ("modeling_hit", "modeling_paradox", "paradox_hit", "evaluate_metrics"):
-            raise ModuleNotFoundError(f"No module named {name!r}")
-
-sys.meta_path.insert(0, NoProject())
 from transformers import AutoModel, pipeline
 
 AutoModel.from_pretrained(sys.argv[1], trust_remote_code=True).save_pretrained(sys.argv[3])
@@ -48,15 +41,15 @@ def python(script, *arguments, home, folder):
     return done.stdout.splitlines()
 
 
-def test_a_checkpoint_works_without_the_project_by_folder_by_id_and_saved_again(checkpoint, writer, tmp_path):
+def test_a_checkpoint_works_without_the_project_by_folder_by_id_and_saved_again(
+    checkpoint, generator, tmp_path, without_the_project
+):
     repository, commit = tmp_path / "hub" / "models--someone--paradox", "a" * 40
     shutil.copytree(checkpoint, repository / "snapshots" / commit)
     (repository / "refs").mkdir()
     (repository / "refs" / "main").write_text(commit)
-    lines = python(
-        STRANGER, checkpoint, "someone/paradox", tmp_path / "again", home=tmp_path, folder=tmp_path
-    )
-    expected = writer("kal", persona="student", history="exam hai", do_sample=False)
+    lines = without_the_project(STRANGER, checkpoint, "someone/paradox", tmp_path / "again")
+    expected = generator("kal", persona="student", history="exam hai", do_sample=False)
     assert [json.loads(line) for line in lines] == [expected] * 3
 
 

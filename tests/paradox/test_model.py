@@ -4,9 +4,9 @@ from torch.distributions import Normal, kl_divergence
 from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
 
+from modeling_hit.layers import Pointer
 from modeling_paradox import ParadoxConfig, mixing_request
-from modeling_paradox.copying import HistoryCopy
-from modeling_paradox.persona_encoder import ContextualPersona
+from modeling_paradox.conditioning import ContextualPersona
 
 ABLATIONS = {
     "use_speaker_id": False,
@@ -75,7 +75,8 @@ def test_the_randomized_persona_is_the_gaussian_of_its_kl_term():
 
 def test_every_weight_gets_a_gradient(model, batch, labels):
     steering = {"mixing": mixing_request(0.3, 0.2, "roman")} if model.config.steered_language else {}
-    model.train()(**batch, **steering, labels=labels).loss.backward()
+    fluency = 0.5 if model.config.registers else None
+    model.train()(**batch, **steering, fluency=fluency, labels=labels).loss.backward()
     assert [name for name, weight in model.named_parameters() if not weight.grad.any()] == []
 
 
@@ -91,7 +92,7 @@ def test_bf16_autocast_stays_near_fp32(make_model, batch, labels):
 
 def test_copying_is_one_softmax_over_the_vocabulary_and_the_history():
     torch.manual_seed(0)
-    copy, logits = HistoryCopy(8), torch.randn(1, 1, 10)
+    copy, logits = Pointer(8), torch.randn(1, 1, 10)
     hidden, memory, ids = torch.randn(1, 1, 8), torch.randn(1, 4, 8), torch.tensor([[3, 5, 3, 7]])
     found = copy(logits, hidden, torch.tensor([[9]]), memory, ids, torch.tensor([[1, 1, 1, 0]]))
     scores = copy.k_proj(memory)[0, :3] @ copy.q_proj(hidden)[0, 0, :-1] / 32**0.5
@@ -127,3 +128,11 @@ def test_the_paper_preset_has_nothing_beyond_the_paper():
     assert (config.d_model, config.encoder_layers, config.decoder_layers) == (768, 6, 6)
     assert (config.contextual_persona, config.kl_weight, config.history_size) == ("randomized", 0.5, 1)
     assert not (config.copy_from_history or config.persona_in_decoder or config.pre_norm or config.gated_ffn)
+
+
+def test_each_layer_gives_its_attention_weights(model, batch, labels):
+    output = model(**batch, labels=labels, output_attentions=True)
+    assert [weights.shape for weights in output.encoder_attentions] == [(3, 2, 5, 5)] * 2
+    assert [weights.shape for weights in output.decoder_attentions] == [(3, 2, 6, 6)] * 2
+    assert output.cross_attentions[-1].shape == (3, 2, 6, 5)
+    assert not output.decoder_attentions[0].triu(1).any()

@@ -13,24 +13,24 @@ from paradox_hit.generation.likelihood import text_bits
 TEXTS = ["आज रात चाँद बहुत सुहाना है", "तुम्हारी याद में नींद नहीं आती", "हर शाम एक कहानी है"]
 
 
-def test_a_learned_persona_finds_its_author_s_next_text_likelier_and_changes_nothing(writer):
-    model = writer.model
+def test_a_learned_persona_finds_its_author_s_next_text_likelier_and_changes_nothing(generator):
+    model = generator.model
     before = {name: weight.clone() for name, weight in model.state_dict().items()}
-    persona = learn_persona(writer, TEXTS)
+    persona = learn_persona(generator, TEXTS)
     rows = Dataset.from_list([{"author": None, "text": "दिल में बारिश की याद है", "history": []}])
-    examples = encode(rows, writer.tokenizer, model.config)
+    examples = encode(rows, generator.tokenizer, model.config)
     assert text_bits(model, examples, persona.embeds_for(model)) < text_bits(model, examples) - 1
     assert persona.history == (TEXTS[-1],)
     assert_close(model.state_dict(), before, atol=0, rtol=0, equal_nan=True)
     assert all(weight.grad is None for weight in model.parameters())
 
 
-def test_a_persona_is_asked_for_its_habits_unless_told_otherwise(writer, tmp_path):
+def test_a_persona_is_asked_for_its_habits_unless_told_otherwise(generator, tmp_path):
     def asked(persona, **request):
-        return writer.preprocess({"persona": persona, **request})["mixing"][0].nan_to_num(-1).tolist()
+        return generator.preprocess({"persona": persona, **request})["mixing"][0].nan_to_num(-1).tolist()
 
-    learn_persona(writer, [TEXTS[0], "kya hua tha today"]).save(tmp_path / "kavi.safetensors")
-    writer.load_personas(tmp_path)
+    learn_persona(generator, [TEXTS[0], "kya hua tha today"]).save(tmp_path / "kavi.safetensors")
+    generator.load_personas(tmp_path)
     assert asked("kavi") == [0.875, 0.125, 0.5]
     assert asked("poet")[2] > 0.5 > asked("cricket_fan")[2] >= 0
     assert asked({"kavi": 1, "poet": 1})[0] == pytest.approx((0.875 + asked("poet")[0]) / 2)
@@ -47,46 +47,46 @@ def test_the_gain_widens_the_gap_between_requests_outside_training(make_model):
     assert not free.any()
 
 
-def test_a_damaged_file_spoils_no_other_persona(writer, tmp_path):
-    writer.persona("poet").save(tmp_path / "kavi.safetensors")
+def test_a_damaged_file_spoils_no_other_persona(generator, tmp_path):
+    generator.persona("poet").save(tmp_path / "kavi.safetensors")
     for name in ("._kavi", "cut"):
         (tmp_path / f"{name}.safetensors").touch()
     with pytest.warns(UserWarning, match="cut.safetensors is not a persona") as warned:
-        writer.load_personas(tmp_path)
-    assert (list(writer.personas), len(warned)) == (["kavi"], 1)
+        generator.load_personas(tmp_path)
+    assert (list(generator.personas), len(warned)) == (["kavi"], 1)
 
 
-def test_a_blend_is_the_weighted_mean(writer):
-    poet, foodie = writer.persona("poet").embedding, writer.persona("foodie").embedding
-    assert_close(writer.persona({"poet": 3, "foodie": 1}).embedding, 0.75 * poet + 0.25 * foodie)
+def test_a_blend_is_the_weighted_mean(generator):
+    poet, foodie = generator.persona("poet").embedding, generator.persona("foodie").embedding
+    assert_close(generator.persona({"poet": 3, "foodie": 1}).embedding, 0.75 * poet + 0.25 * foodie)
 
 
 @pytest.mark.parametrize("weights", [{}, {"poet": 0}, {"poet": 2, "foodie": -1}, {"poet": float("nan")}])
-def test_a_blend_needs_weights_that_make_a_mean(writer, weights):
+def test_a_blend_needs_weights_that_make_a_mean(generator, weights):
     with pytest.raises(ValueError, match="A blend needs"):
-        writer.persona(weights)
+        generator.persona(weights)
 
 
-def test_a_persona_fits_its_own_model_in_any_dtype_and_no_other(writer, make_model):
-    persona = writer.persona("poet")
-    assert persona.embeds_for(writer.model.bfloat16()).dtype == torch.bfloat16
+def test_a_persona_fits_its_own_model_in_any_dtype_and_no_other(generator, make_model):
+    persona = generator.persona("poet")
+    assert persona.embeds_for(generator.model.bfloat16()).dtype == torch.bfloat16
     with pytest.raises(ValueError, match="another model"):
         persona.embeds_for(make_model(d_model=64))
 
 
-def test_the_command_saves_a_persona_that_is_used_by_name(command, checkpoint, writer, tmp_path):
+def test_the_command_saves_a_persona_that_is_used_by_name(command, checkpoint, generator, tmp_path):
     where = ["--model", checkpoint, "--personas_dir", tmp_path / "personas"]
     (tmp_path / "texts.txt").write_text("\r\n".join(TEXTS), encoding="utf-8-sig")
     saved = json.loads(command("persona", "kavi", "--data", tmp_path / "texts.txt", "--json", *where))
     persona = Persona.load(saved["file"])
-    assert_close(persona.embedding, learn_persona(writer, TEXTS).embedding)
-    [expected] = writer("ये", persona=persona, do_sample=False)
+    assert_close(persona.embedding, learn_persona(generator, TEXTS).embedding)
+    [expected] = generator("ये", persona=persona, do_sample=False)
     written = command("generate", "--persona", "kavi", "--seed_words", "ये", "--greedy", *where)
     assert written.split() == expected["generated_text"].split()
 
     command("persona", "mix", "--blend", "kavi=1", "foodie=1", *where)
     blend = Persona.load(tmp_path / "personas" / "mix.safetensors")
-    assert_close(blend.embedding, (persona.embedding + writer.persona("foodie").embedding) / 2)
+    assert_close(blend.embedding, (persona.embedding + generator.persona("foodie").embedding) / 2)
     with pytest.raises(SystemExit, match="--overwrite"):
         command("persona", "kavi", "--texts", "kya hua", *where)
 

@@ -1,12 +1,14 @@
 import json
+import shutil
 from statistics import fmean
 
+import pandas as pd
 import pytest
 
 from evaluate_metrics import LanguageTagger
 from paradox_hit.generation import Synthesis
-from paradox_hit.generation.mixing import measure_mixing
-from paradox_hit.generation.training_texts import load_hashes, text_hash
+from paradox_hit.generation.examples import measure_mixing
+from paradox_hit.generation.loading import load_hashes, text_hash
 
 
 @pytest.fixture
@@ -20,11 +22,25 @@ def texts_of(synthesis):
     return [text for batch in synthesis.batches() for _, text in batch]
 
 
-def test_the_file_has_distinct_tagged_texts_by_each_persona_in_turn(command, bulk, writer, tmp_path):
+def kill_at_the_fourth_batch(monkeypatch):
+    """Gives the list of the batches that have been begun."""
+    write, written = Synthesis._write, []
+
+    def until_killed(self, number):
+        written.append(number)
+        if written == [0, 1, 2, 3]:
+            raise KeyboardInterrupt
+        return write(self, number)
+
+    monkeypatch.setattr(Synthesis, "_write", until_killed)
+    return written
+
+
+def test_the_file_has_distinct_tagged_texts_by_each_persona_in_turn(command, bulk, generator, tmp_path):
     command(*bulk, "--output", tmp_path / "out.jsonl")
     assert [file.name for file in tmp_path.iterdir()] == ["out.jsonl"]
     records = [json.loads(line) for line in (tmp_path / "out.jsonl").read_bytes().splitlines()]
-    assert [record["persona"] for record in records] == (list(writer.model.config.persona2id) * 5)[:22]
+    assert [record["persona"] for record in records] == (list(generator.model.config.persona2id) * 5)[:22]
     assert len({record["text"] for record in records}) == 22
     for record in records:
         assert len(record["tokens"]) == len(record["tags"]) > 0
@@ -37,16 +53,8 @@ def test_the_seed_decides_the_texts(command, bulk):
 
 def test_a_killed_run_goes_on_to_the_same_file(command, bulk, tmp_path, monkeypatch):
     command(*bulk, "--output", tmp_path / "whole.jsonl")
-    write, written = Synthesis._write, []
-
-    def until_killed(self, number):
-        written.append(number)
-        if written == [0, 1, 2, 3]:
-            raise KeyboardInterrupt
-        return write(self, number)
-
-    monkeypatch.setattr(Synthesis, "_write", until_killed)
-    with pytest.raises(KeyboardInterrupt):
+    written = kill_at_the_fourth_batch(monkeypatch)
+    with pytest.raises(SystemExit, match="130"):
         command(*bulk, "--output", tmp_path / "out.jsonl")
     assert not (tmp_path / "out.jsonl").exists()
     partial = tmp_path / "out.jsonl.partial"
@@ -77,9 +85,9 @@ def test_a_checkpoint_knows_its_training_texts_and_no_held_out_one(checkpoint):
     assert text_hash("is bowler ne last over mein do wicket liye") not in hashes
 
 
-def test_taken_texts_are_not_written(writer):
-    first = texts_of(Synthesis(writer, ["poet"], 5))
-    assert not set(first) & set(texts_of(Synthesis(writer, ["poet"], 5, taken=set(map(text_hash, first)))))
+def test_taken_texts_are_not_written(generator):
+    first = texts_of(Synthesis(generator, ["poet"], 5))
+    assert not set(first) & set(texts_of(Synthesis(generator, ["poet"], 5, taken=set(map(text_hash, first)))))
 
 
 def test_asking_greedy_search_for_more_than_it_has_is_an_error(command, checkpoint):
@@ -93,15 +101,53 @@ def test_greedy_search_serves_each_persona_and_beams_can_be_steered(command, che
     assert command(*generate, "--language_share", 0.7, "--num_beams", 2).strip()
 
 
-def test_candidates_bring_texts_nearer_to_the_asked_share(writer):
+def test_candidates_bring_texts_nearer_to_the_asked_share(generator):
     tagger = LanguageTagger()
 
     def error(candidates):
         synthesis = Synthesis(
-            writer, [None], 24, {"language_share": 0.5}, candidates=candidates, tagger=tagger
+            generator, [None], 24, {"language_share": 0.5}, candidates=candidates, tagger=tagger
         )
         return fmean(
             abs(share - 0.5) for share, *_ in measure_mixing(texts_of(synthesis), tagger, "hi") if share >= 0
         )
 
     assert error(8) < error(1) / 2
+
+
+@pytest.mark.parametrize("again", [[], ["--overwrite"]])
+def test_a_killed_run_that_replaces_a_file_goes_on(command, bulk, tmp_path, monkeypatch, again):
+    (path := tmp_path / "out.jsonl").write_text("old")
+    written = kill_at_the_fourth_batch(monkeypatch)
+    with pytest.raises(SystemExit, match="130"):
+        command(*bulk, "--output", path, "--overwrite")
+    assert path.read_text() == "old"
+    command(*bulk, "--output", path, *again)
+    assert written == [0, 1, 2, 3, 3, 4, 5]
+    assert len(path.read_text().splitlines()) == 22
+
+
+def test_the_file_has_the_format_of_its_name_and_a_dash_is_standard_output(command, bulk, tmp_path):
+    command(*bulk, "--output", tmp_path / "out.csv")
+    printed = [json.loads(line)["text"] for line in command(*bulk, "--output", "-").splitlines()]
+    assert pd.read_csv(tmp_path / "out.csv", keep_default_na=False).text.tolist() == printed
+
+
+def test_a_request_that_is_not_met_gets_a_notice(generator, caplog):
+    request = {"language_share": 0.0, "script": "devanagari"}  # English in Devanagari
+    texts_of(Synthesis(generator, ["poet"], 4, request, tagger=LanguageTagger()))
+    assert "of 4 texts miss" in caplog.text
+
+
+def test_too_many_rows_at_once_are_refused(command, bulk):
+    with pytest.raises(SystemExit, match="4,096 or less"):
+        command(*bulk, "--num_texts", 999, "--batch_size", 999, "--cmi", 0.2, "--candidates", 9)
+
+
+def test_a_tagger_of_another_pair_is_refused(command, checkpoint, tmp_path):
+    spanish = shutil.copytree(checkpoint, tmp_path / "spanish")
+    config = json.loads((spanish / "config.json").read_text())
+    config.update(languages=["en", "es"], steered_language="en")
+    (spanish / "config.json").write_text(json.dumps(config))
+    with pytest.raises(SystemExit, match="writes en and es, but the tagger knows en and hi"):
+        command("generate", "--model", spanish, "--json")
