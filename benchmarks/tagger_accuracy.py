@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from modeling_hit import WordTagger
 from modeling_hit.words import can_have_language, split_words
 from paradox_hit.corpora import load_task_data
-from paradox_hit.tasks.language_tagger.romanize import is_devanagari
-from paradox_hit.tasks.language_tagger.spelling import misspell
+from paradox_hit.languages.scripts import is_devanagari
+from paradox_hit.languages.spelling import misspell
 
 Text = list[tuple[str, str | None]]  # each word with its label; None is not scored
 

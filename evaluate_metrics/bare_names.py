@@ -23,16 +23,20 @@ def register_bare_names() -> None:
         )
 
 
+def class_name_of(metric: str) -> str:
+    return metric.title().replace("_", "")
+
+
 def _modules_cache() -> Path:
     if config := sys.modules.get("evaluate.config"):
         return Path(config.HF_MODULES_CACHE)
-    # The rule of evaluate.config, which takes seconds to import and brings torch with it.
+    # The rule of evaluate.config, which takes seconds to import.
     home = os.getenv("HF_HOME", Path(os.getenv("XDG_CACHE_HOME", "~/.cache"), "huggingface"))
     return Path(os.getenv("HF_MODULES_CACHE") or Path(home).expanduser() / "modules")
 
 
 def _register(name: str, folder: Path) -> None:
-    source = f"from evaluate_metrics.{name}.{name} import {name.title().replace('_', '')}\n"
+    source = f"from evaluate_metrics.{name}.{name} import {class_name_of(name)}\n"
     script = folder / hashlib.sha256(source.encode()).hexdigest() / f"{name}.py"
     if script.exists():
         return

@@ -1,17 +1,67 @@
-"""What the five `evaluate` modules share: their inputs, their options and their signature."""
+"""What the five `evaluate` modules share: their inputs, their options and their signature.
+
+evaluate has no optional columns, and `authors` is one. This is the only module that reaches past evaluate's
+public interface for that: in `add_batch`, and in `_allow_optional_authors`.
+"""
 
 import inspect
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import wraps
+from numbers import Integral
+from statistics import fmean
 from typing import Any
 
 import datasets
 import evaluate
+from evaluate import CombinedEvaluations
 
-from evaluate_metrics.inputs import as_authors, as_pairs, as_texts
-from evaluate_metrics.options import Options
-from evaluate_metrics.signature import reference_count, sign
-from evaluate_metrics.tagging import TagReader
+from evaluate_metrics.adapters import Tagger
+from evaluate_metrics.formulas import SMOOTHINGS, reference_count, sign
+from evaluate_metrics.input_checks import as_authors, as_pairs, as_texts
+from evaluate_metrics.tagging import LanguageTagger, ReadyTags, TagReader
+from modeling_hit.errors import ModelInputError
+
+Texts = str | Iterable[str]
+Authors = int | str | Iterable[int | str]
+
+
+@dataclass(frozen=True)
+class Options:
+    """`evaluate.combine` sends every keyword to every module, so each module accepts them all."""
+
+    tagger: Tagger = None
+    tagged: bool = False
+    languages: Sequence[str] | None = None
+    label_map: Mapping[str, str] | None = None
+    no_language: str | None = None
+    max_order: int = 4
+    smoothing: str = "none"
+    use_aggregator: bool = True
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.max_order, Integral) or self.max_order < 1:
+            raise ModelInputError(f"max_order must be a whole number of 1 or more, not {self.max_order!r}.")
+        if self.smoothing not in SMOOTHINGS:
+            raise ModelInputError(f"smoothing must be one of {SMOOTHINGS}, not {self.smoothing!r}.")
+        if self.tagged and self.tagger is not None:
+            raise ModelInputError("tagged=True says that the input is tags already; leave out it or tagger.")
+
+    def updated(self, changes: Mapping[str, Any]) -> "Options":
+        names = [field.name for field in fields(self)]
+        if unknown := [name for name in changes if name not in names]:
+            raise ModelInputError(f"Unknown option {unknown[0]!r}. The options are {', '.join(names)}.")
+        return replace(self, **changes)
+
+    def reader(self) -> TagReader:
+        names = ("languages", "label_map", "no_language")
+        given = {name: value for name in names if (value := getattr(self, name)) is not None}
+        return ReadyTags(**given) if self.tagged else LanguageTagger.of(self.tagger, **given)
+
+    def aggregate(self, scores: Iterable[float]) -> float | list[float]:
+        return fmean(scores) if self.use_aggregator else list(scores)
+
 
 _EVALUATE_ARGUMENTS = inspect.signature(evaluate.EvaluationModule.__init__).parameters
 _TAGGING_DESCRIPTION = """
@@ -63,12 +113,13 @@ class CodeMixingMetric(evaluate.Metric, ABC):
             license="MIT",
         )
 
-    def _feature_names(self) -> list[str]:
-        # evaluate demands every column named here, and authors are optional.
-        return [name for name in self.features if name != "authors"]
-
     def add(
-        self, *, prediction: Any = None, reference: Any = None, author: Any = None, **plural: Any
+        self,
+        *,
+        prediction: str | None = None,
+        reference: Texts | None = None,
+        author: str | int | None = None,
+        **plural: Any,
     ) -> None:
         """Add one prediction, with its reference or references and, optionally, its author."""
         # evaluate.combine passes the single example under the plural names.
@@ -77,7 +128,13 @@ class CodeMixingMetric(evaluate.Metric, ABC):
         authors = None if author is None else [author]
         self.add_batch(predictions=[prediction], references=[reference], authors=authors, **plural)
 
-    def add_batch(self, *, predictions: Any = None, references: Any = None, authors: Any = None) -> None:
+    def add_batch(
+        self,
+        *,
+        predictions: Texts | None = None,
+        references: Iterable | None = None,
+        authors: Authors | None = None,
+    ) -> None:
         """Add predictions, with a reference or a list of references for each and, optionally, authors."""
         batch: dict[str, list] = {}
         if self.needs_references:
@@ -86,14 +143,19 @@ class CodeMixingMetric(evaluate.Metric, ABC):
             batch["predictions"] = as_texts(predictions, "predictions")
         texts = batch["predictions"]
         batch["authors"] = [None] * len(texts) if authors is None else as_authors(authors, texts)
-        # The base class would drop the authors, and check each text again.
+        # The base class would refuse a missing author, and encode each text again, slowly.
         if self.writer is None:
             self.selected_feature_format = self.features
             self._init_writer()
         self.writer.write_batch(batch)
 
     def compute(
-        self, *, predictions: Any = None, references: Any = None, authors: Any = None, **options: Any
+        self,
+        *,
+        predictions: Texts | None = None,
+        references: Iterable | None = None,
+        authors: Authors | None = None,
+        **options: Any,
     ) -> dict | None:
         """Score what is given here together with what was added before."""
         settled = self._options.updated(options)
@@ -103,7 +165,9 @@ class CodeMixingMetric(evaluate.Metric, ABC):
             self.add_batch(predictions=predictions, references=references, authors=authors)
             authors = None
         elif self.writer is None:
-            raise ValueError("There is nothing to score: pass predictions, or call add or add_batch first.")
+            raise ModelInputError(
+                "There is nothing to score: pass predictions, or call add or add_batch first."
+            )
         columns = super().compute()
         if reader is None:
             return None
@@ -115,13 +179,32 @@ class CodeMixingMetric(evaluate.Metric, ABC):
 
     def _compute(self, **columns: list) -> dict[str, list]:
         # This only gathers: an error raised here would leave evaluate's cache file locked.
-        return {**columns, "authors": self.data["authors"][:]}
+        return columns
 
 
-def _examples(columns: dict[str, list], late_authors: Any) -> Examples:
+def _allow_optional_authors(method: Callable[..., None]) -> Callable[..., None]:
+    """Wrap `add` or `add_batch` of `evaluate.combine`.
+
+    They hand each module exactly the columns of its features, and fail if one is not given, so that a column
+    cannot be optional. The wrapper gives `authors` a default. Modules without that column never see it.
+    """
+
+    @wraps(method)
+    def with_authors(*args: Any, **kwargs: Any) -> None:
+        kwargs.setdefault("authors", kwargs.get("author"))
+        method(*args, **kwargs)
+
+    return with_authors
+
+
+CombinedEvaluations.add = _allow_optional_authors(CombinedEvaluations.add)
+CombinedEvaluations.add_batch = _allow_optional_authors(CombinedEvaluations.add_batch)
+
+
+def _examples(columns: dict[str, list], late_authors: Authors | None) -> Examples:
     predictions = columns["predictions"]
     if not predictions:
-        raise ValueError("There is nothing to score: the list of predictions is empty.")
+        raise ModelInputError("There is nothing to score: the list of predictions is empty.")
     authors = late_authors
     if authors is None and any(author is not None for author in columns["authors"]):
         authors = columns["authors"]

@@ -6,6 +6,8 @@ import evaluate
 import gradio
 from evaluate.utils.gradio import parse_readme
 
+from modeling_hit.errors import ModelInputError
+
 
 def build_page(folder: Path) -> gradio.Interface:
     metric = evaluate.load(str(next(path for path in folder.glob("*.py") if path.name != "app.py")))
@@ -15,7 +17,7 @@ def build_page(folder: Path) -> gradio.Interface:
         inputs = {name: box.splitlines() for name, box in zip(names, boxes, strict=True)}
         try:
             return metric.compute(**inputs, tagged=tagged)
-        except ValueError as error:
+        except ModelInputError as error:
             raise gradio.Error(str(error)) from error
 
     return gradio.Interface(

@@ -1,13 +1,88 @@
-"""The one place that turns text into language tags."""
+"""The one place that turns text into language tags, and decides which labels are languages."""
 
+import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from evaluate_metrics.adapters import load_labeler
-from evaluate_metrics.inputs import as_texts
-from evaluate_metrics.labels import LabelScheme, Tags
+from evaluate_metrics.adapters import OTHER, Device, Tagger, load_tagger
+from evaluate_metrics.formulas import Tags
+from evaluate_metrics.input_checks import as_texts
+from modeling_hit.errors import ModelInputError
+
+# What LinCE, ICON and UD call words that belong to no single language.
+_NO_LANGUAGE = frozenset({OTHER, "o", "acro", "ambiguous", "fw", "mixed", "ne", "undef", "univ", "unk"})
+_SPAN_PREFIX = re.compile(r"^[BIESLU]-", re.IGNORECASE)
+_UNNAMED = re.compile(r"label_\d+")
+
+
+def _plain(label: str) -> str:
+    """`B-HI`, `HI` and `hi` are one label."""
+    return _SPAN_PREFIX.sub("", label.strip()).lower()
+
+
+class LabelScheme(dict[str, str | None]):
+    """Maps each label to its language, or to None. It fills as labels are looked up."""
+
+    def __init__(
+        self,
+        languages: Sequence[str] | None = None,
+        label_map: Mapping[str, str] | None = None,
+        no_language: str = "drop",
+    ) -> None:
+        if no_language not in ("drop", "inherit"):
+            raise ModelInputError(f"no_language must be 'drop' or 'inherit', not {no_language!r}.")
+        if languages is not None and (isinstance(languages, str) or len(languages) == 0):
+            raise ModelInputError(f"languages must be a list such as ['es', 'en'], not {languages!r}.")
+        self.languages = tuple(dict.fromkeys(map(_plain, languages or ())))
+        self.label_map = {_plain(label): _plain(name) for label, name in (label_map or {}).items()}
+        self.no_language = no_language
+
+    def __missing__(self, label: str) -> str | None:
+        name = self.label_map.get(_plain(label), _plain(label))
+        if not self.languages and _UNNAMED.fullmatch(name):
+            raise ModelInputError(
+                f"The label {label!r} does not say whether it is a language. "
+                f"List those that are in languages, or name them with label_map, as in {{{label!r}: 'en'}}."
+            )
+        if not self.languages and name == "ne":
+            warnings.warn(
+                "The label 'ne' is read as a named entity. For Nepali, pass languages.", stacklevel=2
+            )
+        is_language = name in self.languages if self.languages else name not in _NO_LANGUAGE
+        self[label] = name if is_language else None
+        return self[label]
+
+    def tags(self, labels: Iterable[str]) -> Tags:
+        """The sequence that is scored. Words before the first language have none to inherit."""
+        if self.no_language == "drop":
+            return tuple(filter(None, map(self.__getitem__, labels)))
+        tags: list[str] = []
+        for label in labels:
+            if language := self[label] or (tags[-1] if tags else None):
+                tags.append(language)
+        return tuple(tags)
+
+    def check_languages_occur(self) -> None:
+        """Refuse a `languages` list that removed every word, which would score 0 without a sign."""
+        removed = sorted(label for label in self if _plain(label) not in _NO_LANGUAGE)
+        if self.languages and removed and not any(self.values()):
+            raise ModelInputError(
+                f"languages={list(self.languages)} leaves no word: the labels are {removed[:10]}. "
+                "List those, or rename them with label_map."
+            )
+
+    @property
+    def settings(self) -> dict[str, str]:
+        renamed = ",".join(f"{label}={name}" for label, name in sorted(self.label_map.items()))
+        return {
+            "languages": ",".join(sorted(self.languages)) or "auto",
+            **({"label_map": renamed} if renamed else {}),
+            "no_language": self.no_language,
+        }
+
 
 _MOST_LIKELY_LANGUAGES = 30
 
@@ -35,26 +110,28 @@ class LanguageTagger:
         languages: The labels that are languages. By default, all but the usual names for "no language".
         label_map: New names for labels, applied before `languages`.
         no_language: "drop" leaves out a word of no language; "inherit" gives it its predecessor's.
+        device: Where a tagger that is given by name runs. By default HIT takes the CPU, and others a GPU.
     """
 
     def __init__(
         self,
-        tagger: Any = None,
+        tagger: Tagger = None,
         *,
         languages: Sequence[str] | None = None,
         label_map: Mapping[str, str] | None = None,
         no_language: str = "drop",
+        device: Device = None,
     ) -> None:
         self._scheme = LabelScheme(languages, label_map, no_language)
-        self._labeler = load_labeler(tagger)
+        self._tagger = load_tagger(tagger, device)
 
     @classmethod
-    def of(cls, tagger: Any, **label_options: Any) -> "LanguageTagger":
+    def of(cls, tagger: Tagger, **label_options: Any) -> "LanguageTagger":
         """`tagger` itself if it is a LanguageTagger already."""
         if not isinstance(tagger, cls):
             return cls(tagger, **label_options)
         if label_options:
-            raise ValueError(f"Give {', '.join(label_options)} to the LanguageTagger, not beside it.")
+            raise ModelInputError(f"Give {', '.join(label_options)} to the LanguageTagger, not beside it.")
         return tagger
 
     @property
@@ -63,8 +140,18 @@ class LanguageTagger:
         return self._scheme.languages
 
     @property
+    def known_languages(self) -> frozenset[str] | None:
+        """The languages that this tagger can give. None for a function, whose labels are unknown."""
+        scheme = copy(self._scheme)  # looking labels up would make them count as having occurred
+        return (
+            frozenset(filter(None, map(scheme.__getitem__, self._tagger.labels)))
+            if self._tagger.labels
+            else None
+        )
+
+    @property
     def settings(self) -> dict[str, str]:
-        return {**self._scheme.settings, "tagger": self._labeler.signature}
+        return {**self._scheme.settings, "tagger": self._tagger.signature}
 
     def __call__(self, texts: str | Sequence[str]) -> list[Tags]:
         return [text.tags for text in self.annotate(texts)]
@@ -74,7 +161,7 @@ class LanguageTagger:
         scheme = self._scheme
         annotated = [
             TaggedText(text, offsets, tuple(map(scheme.__getitem__, labels)), scheme.tags(labels))
-            for text, offsets, labels in self._labeler(as_texts(texts, "texts"))
+            for text, offsets, labels in self._tagger(as_texts(texts, "texts"))
         ]
         scheme.check_languages_occur()
         return annotated

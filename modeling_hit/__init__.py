@@ -18,18 +18,29 @@ from modeling_hit.modeling_hit import (
     HitForTokenClassification,
     HitModel,
 )
+from modeling_hit.modeling_transliteration import (
+    HitForTransliteration,
+    HitTransliterationConfig,
+    HitTransliterationPipeline,
+)
 from modeling_hit.tagging import TaggedWord, WordTagger
 from modeling_hit.tokenization_hit import HitTokenizer
+from modeling_hit.transliteration import Conversion, Transliterator
 
 __all__ = [
+    "Conversion",
     "HitConfig",
     "HitForConditionalGeneration",
     "HitForMaskedLM",
     "HitForSequenceClassification",
     "HitForTokenClassification",
+    "HitForTransliteration",
     "HitModel",
     "HitTokenizer",
+    "HitTransliterationConfig",
+    "HitTransliterationPipeline",
     "TaggedWord",
+    "Transliterator",
     "WordTagger",
 ]
 
@@ -40,3 +51,5 @@ AutoModelForMaskedLM.register(HitConfig, HitForMaskedLM)
 AutoModelForSeq2SeqLM.register(HitConfig, HitForConditionalGeneration)
 AutoModelForSequenceClassification.register(HitConfig, HitForSequenceClassification)
 AutoModelForTokenClassification.register(HitConfig, HitForTokenClassification)
+AutoConfig.register(HitTransliterationConfig.model_type, HitTransliterationConfig)
+AutoModel.register(HitTransliterationConfig, HitForTransliteration)

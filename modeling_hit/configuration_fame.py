@@ -1,6 +1,8 @@
-"""The settings that every model built on FAME shares."""
+"""The settings that HIT and PARADOX share, since both are built of FAME layers (see `fame.py`)."""
 
-from typing import Any, ClassVar
+import sys
+from dataclasses import fields
+from typing import Any, ClassVar, Self
 
 from transformers import PreTrainedConfig
 from transformers.activations import ACT2FN
@@ -15,12 +17,12 @@ class FameConfig(PreTrainedConfig):
 
     Args:
         use_outer_attention: False leaves ordinary multi-head attention.
-        outer_form: "outer" is the outer product with the value; "elementwise" is its diagonal.
+        outer_form: "outer" is the paper's outer product of weights and values; "elementwise" is its diagonal.
         outer_activation: "softmax" over the keys, or "tanh".
         scale_outer: Divide the outer-product scores by the root of the head size.
-        position_encoding: "sinusoidal" is added to the input; "rotary" turns queries and keys.
+        position_encoding: "sinusoidal" is added to the input; "rotary" is RoPE on queries and keys.
         pre_norm: Normalise before each sublayer, and not after it.
-        gated_ffn: Multiply the feed-forward activation by a second projection.
+        gated_ffn: Multiply the feed-forward activation by a second projection, as SwiGLU does.
         cross_attention_layers: How many of the last decoder layers attend to the encoder. None means all.
     """
 
@@ -67,7 +69,7 @@ class FameConfig(PreTrainedConfig):
     format_version: int = FORMAT_VERSION
 
     @classmethod
-    def from_preset(cls, name: str, **overrides: Any) -> Any:
+    def from_preset(cls, name: str, **overrides: Any) -> Self:
         if name not in cls.presets:
             raise ModelInputError(f"{name!r} is not a preset. The presets are: {', '.join(cls.presets)}.")
         config = cls(**{**cls.presets[name], **overrides})
@@ -75,11 +77,29 @@ class FameConfig(PreTrainedConfig):
         return config
 
     @classmethod
-    def register_for_auto_class(cls, auto_class: Any = None) -> None:
-        """Do nothing: the model's `save_pretrained` writes the code."""
+    def register_for_auto_class(cls, auto_class: str | type | None = None) -> None:
+        """Do nothing. The model's `save_pretrained` writes the code: see `remote_code.py`."""
+
+    def to_dict(self) -> dict[str, Any]:
+        # peft calls this just before it looks up the model type's default LoRA targets. Registering them here
+        # works whenever peft is imported, and spares those who do not use it that slow import.
+        defaults = getattr(
+            sys.modules.get("peft.utils"), "TRANSFORMERS_MODELS_TO_LORA_TARGET_MODULES_MAPPING", {}
+        )
+        defaults.setdefault(self.model_type, ["qkv_proj", "q_proj", "kv_proj"])
+        return super().to_dict()
+
+    def has_settings_of(self, saved: dict[str, Any]) -> bool:
+        """Whether this config describes the same network as the config.json that held `saved`."""
+        other = type(self).from_dict(saved)
+        names = {field.name for field in fields(self)} - {field.name for field in fields(PreTrainedConfig)}
+        return all(getattr(self, name) == getattr(other, name) for name in {*names, "num_labels"})
 
     def check(self) -> None:
-        """Raise on settings that cannot work. Models call it: `from_pretrained` overrides skip checks."""
+        """Raise on settings that cannot work.
+
+        The model calls this, because `from_pretrained` applies its overrides after the config is built.
+        """
         if self.format_version > FORMAT_VERSION:
             raise ModelInputError(
                 f"This checkpoint has format {self.format_version}, and this code reads up to "

@@ -1,4 +1,9 @@
-"""FAME: a learned mix of dot-product attention and outer-product attention (HIT, Eq. 4.1)."""
+"""FAME, the attention of HIT and PARADOX, with its positions and masks.
+
+FAME (fused attention mechanism; HIT, Eq. 4.1) is a learned mix of two branches: ordinary dot-product
+attention, and the outer-product attention of `outer_attention.py`. Positions are computed as they are needed,
+so they have no length limit.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +19,7 @@ from modeling_hit.configuration_fame import FameConfig
 from modeling_hit.layout import Layout
 from modeling_hit.outer_attention import outer_attention
 
-Rotation = tuple[Tensor, Tensor]
+Rotation = tuple[Tensor, Tensor]  # the cosines and signed sines of rotary position embeddings
 
 
 def _angles(positions: Tensor, width: int) -> Tensor:
@@ -34,7 +39,7 @@ def rotation(positions: Tensor, head_size: int) -> Rotation:
 
 
 def rotate(heads: Tensor, by: Rotation) -> Tensor:
-    """Turn each pair of channels of [batch, length, heads, head_size] by its position's angle."""
+    """Rotate each pair of channels of [batch, length, heads, head_size] by its position's angle."""
     cos, sin = by
     return torch.addcmul(heads * cos, heads.roll(heads.shape[-1] // 2, dims=-1), sin).to(heads.dtype)
 
@@ -57,8 +62,20 @@ class AttentionMask:
             return mask, False
         if mask is None and queries == keys:
             return None, True
-        earlier = torch.ones(queries, keys, dtype=torch.bool, device=self.device).tril_(keys - queries)
-        return earlier if mask is None else mask & earlier, False
+        return self._not_future() if mask is None else mask & self._not_future(), False
+
+    def visible(self) -> Tensor:
+        """The whole mask, [batch, 1, queries, keys]. A query that is padding sees no key."""
+        real_queries, real_keys = (
+            side.pad(torch.ones(side.token_count, dtype=torch.bool, device=self.device))
+            for side in (self.queries, self.keys)
+        )
+        both = real_queries[:, None, :, None] & real_keys[:, None, None, :]
+        return both & self._not_future() if self.causal else both
+
+    def _not_future(self) -> Tensor:
+        queries, keys = self.queries.length, self.keys.length
+        return torch.ones(queries, keys, dtype=torch.bool, device=self.device).tril_(keys - queries)
 
 
 def _dot_product_attention(
@@ -95,10 +112,11 @@ class Fame(nn.Module):
                 self.outer_proj = nn.Linear(self.head_size**2, self.head_size, bias=False)
 
     def outer_share(self) -> Tensor:
+        """The weight of the outer-product branch in the mix, from 0 to 1."""
         return self.branch_logits.softmax(0)[1]
 
     def _split(self, projected: Tensor, layout: Layout) -> Sequence[Tensor]:
-        """One [batch, length, heads, head_size] for each width of features."""
+        """Cut a fused projection into its queries, keys or values, each [batch, length, heads, head_size]."""
         parts = projected.shape[-1] // (self.heads * self.head_size)
         return (
             layout.pad(projected)
@@ -106,13 +124,22 @@ class Fame(nn.Module):
             .unbind(2)
         )
 
-    def _remember(self, cache: Cache, keys: Sequence[Tensor], values: Sequence[Tensor]) -> Sequence[Tensor]:
+    def _update_cache(
+        self, cache: Cache, keys: Sequence[Tensor], values: Sequence[Tensor]
+    ) -> Sequence[Tensor]:
         return cache.update(torch.cat(list(keys), 1), torch.cat(list(values), 1), self.index)
 
     def _attend(
-        self, queries: Sequence[Tensor], keys: Sequence[Tensor], values: Sequence[Tensor], mask: AttentionMask
+        self,
+        queries: Sequence[Tensor],
+        keys: Sequence[Tensor],
+        values: Sequence[Tensor],
+        mask: AttentionMask,
+        attentions: list[Tensor] | None,
     ) -> Tensor:
         """Each sequence has one [batch, heads, length, head_size] for each branch."""
+        if attentions is not None:
+            attentions.append(self._attention_weights(queries, keys, mask))
         dropout = self.dropout if self.training else 0.0
         mixed = _dot_product_attention(queries[0], keys[0], values[0], mask, dropout).transpose(1, 2)
         if self.branches == 2:
@@ -124,6 +151,29 @@ class Fame(nn.Module):
                 outer = self.outer_proj(outer)
             mixed = torch.lerp(mixed, outer.to(mixed.dtype), self.outer_share().to(mixed.dtype))
         return self.out_proj(mask.queries.pack(mixed.flatten(2)))
+
+    @torch.no_grad()
+    def _attention_weights(
+        self, queries: Sequence[Tensor], keys: Sequence[Tensor], mask: AttentionMask
+    ) -> Tensor:
+        """What `output_attentions` returns: [batch, heads, queries, keys], with rows that sum to 1.
+
+        The branches are mixed as their outputs are. The outer-product branch has a weight for each channel,
+        and gives their mean; those of tanh count by their size. Rows of padding are 0.
+        """
+        visible = mask.visible()
+
+        def softmax(scores: Tensor) -> Tensor:
+            return scores.masked_fill(~visible, torch.finfo(scores.dtype).min).softmax(-1) * visible
+
+        weights = softmax(queries[0].float() @ keys[0].float().mT * self.head_size**-0.5)
+        if self.branches == 1:
+            return weights
+        outer, is_softmax = torch.zeros_like(weights), self.outer_settings["activation"] == "softmax"
+        for query, key in zip(queries[1].float().unbind(-1), keys[1].float().unbind(-1), strict=True):
+            scores = query[..., :, None] * key[..., None, :] * self.outer_settings["scale"]
+            outer += softmax(scores) if is_softmax else scores.tanh().abs() * visible
+        return torch.lerp(weights.float(), normalize(outer.float(), p=1, dim=-1), self.outer_share().float())
 
 
 class FameSelfAttention(Fame):
@@ -137,32 +187,21 @@ class FameSelfAttention(Fame):
         mask: AttentionMask,
         rotation: Rotation | None = None,
         cache: Cache | None = None,
+        attentions: list[Tensor] | None = None,
     ) -> Tensor:
         count, parts = self.branches, self._project(hidden, mask, rotation)
         keys: Sequence[Tensor] = parts[count : 2 * count]
         values: Sequence[Tensor] = parts[2 * count :]
         if cache is not None:
-            keys, values = (joined.chunk(count, 1) for joined in self._remember(cache, keys, values))
-        return self._attend(parts[:count], keys, values, mask)
-
-    def weights(self, hidden: Tensor, mask: AttentionMask, rotation: Rotation | None = None) -> Tensor:
-        """How much each token attends to each, over all heads and channels, in rows without padding.
-
-        Returns [batch, length, length]. Weights from tanh count by their size.
-        """
-        parts = [part.float() for part in self._project(hidden, mask, rotation)]
-        weights = (parts[0] @ parts[self.branches].mT * self.head_size**-0.5).softmax(-1).mean(1)
-        if self.branches == 1:
-            return weights
-        scores = torch.einsum("bhic,bhjc->bhcij", parts[1], parts[3]) * self.outer_settings["scale"]
-        outer = scores.softmax(-1) if self.outer_settings["activation"] == "softmax" else scores.tanh().abs()
-        return torch.lerp(weights, normalize(outer.mean((1, 2)), p=1, dim=-1), self.outer_share().float())
+            keys, values = (joined.chunk(count, 1) for joined in self._update_cache(cache, keys, values))
+        return self._attend(parts[:count], keys, values, mask, attentions)
 
     def _project(self, hidden: Tensor, mask: AttentionMask, rotation: Rotation | None) -> list[Tensor]:
         """The branches' queries, then keys, then values: [batch, heads, length, head_size] each."""
         count = self.branches
         parts = list(self._split(self.qkv_proj(hidden), mask.queries))
-        if rotation is not None:  # a product of single channels has no angle, so only the first branch turns
+        # RoPE works on pairs of channels. The outer branch scores each channel alone, so it is not rotated.
+        if rotation is not None:
             parts[0], parts[count] = rotate(parts[0], rotation), rotate(parts[count], rotation)
         return [part.transpose(1, 2) for part in parts]
 
@@ -174,7 +213,12 @@ class FameCrossAttention(Fame):
         self.kv_proj = nn.Linear(width, 2 * self.branches * width)
 
     def forward(
-        self, hidden: Tensor, memory: Tensor, mask: AttentionMask, cache: EncoderDecoderCache | None = None
+        self,
+        hidden: Tensor,
+        memory: Tensor,
+        mask: AttentionMask,
+        cache: EncoderDecoderCache | None = None,
+        attentions: list[Tensor] | None = None,
     ) -> Tensor:
         """`memory` is the encoder's output, padded. With a cache it is projected only once."""
         count = self.branches
@@ -182,13 +226,13 @@ class FameCrossAttention(Fame):
         keys: Sequence[Tensor]
         values: Sequence[Tensor]
         if cache is not None and cache.is_updated.get(self.index):
-            known = cache.cross_attention_cache.layers[self.index]
-            keys, values = known.keys.chunk(count, 1), known.values.chunk(count, 1)
+            cached = cache.cross_attention_cache.layers[self.index]
+            keys, values = cached.keys.chunk(count, 1), cached.values.chunk(count, 1)
         else:
             projected = self.kv_proj(mask.keys.pack(memory))
             parts = [part.transpose(1, 2) for part in self._split(projected, mask.keys)]
             keys, values = parts[:count], parts[count:]
             if cache is not None:
-                self._remember(cache.cross_attention_cache, keys, values)
+                self._update_cache(cache.cross_attention_cache, keys, values)
                 cache.is_updated[self.index] = True
-        return self._attend(queries, keys, values, mask)
+        return self._attend(queries, keys, values, mask, attentions)

@@ -9,12 +9,15 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from modeling_hit.configuration_hit import HitConfig
 from modeling_hit.errors import ModelInputError
-from modeling_hit.layers import FameEncoder
+from modeling_hit.layers import FameEncoder, list_if, tuple_or_none
 from modeling_hit.layout import Layout, Windows
 
 
 class NeighbourMixer(nn.Module):
-    """A convolution of each channel alone, over packed tokens. A learned vector lies beyond a row's ends."""
+    """A depthwise convolution over `reach` tokens on each side, padded with a learned `edge` vector.
+
+    With it, a small model need not learn to attend to adjacent tokens.
+    """
 
     def __init__(self, width: int, reach: int) -> None:
         super().__init__()
@@ -44,7 +47,10 @@ _MOST_GROUPS = 6
 
 def distinct_rows(ids: Tensor, id_count: int) -> tuple[Tensor, Tensor]:
     """As `torch.unique(ids, dim=0, return_inverse=True)`, which is many times slower on a CPU."""
-    bits = id_count.bit_length()
+    if ids.is_mps:  # its `unique` narrows the 64-bit keys below to 32 bits
+        rows, inverse = distinct_rows(ids.cpu(), id_count)
+        return rows.to(ids.device), inverse.to(ids.device)
+    bits = id_count.bit_length()  # as many columns as fit are packed into one int64 key at a time
     inverse = torch.zeros_like(ids[:, 0])
     for columns in ids.split((62 - len(ids).bit_length()) // bits, dim=1):
         shifts = bits * torch.arange(columns.shape[1] - 1, -1, -1, device=ids.device)
@@ -55,6 +61,8 @@ def distinct_rows(ids: Tensor, id_count: int) -> tuple[Tensor, Tensor]:
 
 
 class CharacterEncoder(nn.Module):
+    """The lower level: FAME over a word's characters, then attention pooling into one vector."""
+
     def __init__(self, config: HitConfig) -> None:
         super().__init__()
         width = config.character_dim
@@ -81,10 +89,10 @@ class CharacterEncoder(nn.Module):
         return self.out_proj(torch.cat(pooled)).index_select(0, order.argsort()[inverse])
 
     def _pool(self, spellings: Tensor) -> Tensor:
-        weights, hidden = self.weigh(spellings)
+        weights, hidden = self.pooling_weights(spellings)
         return (weights * hidden).sum(1)
 
-    def weigh(self, spellings: Tensor) -> tuple[Tensor, Tensor]:
+    def pooling_weights(self, spellings: Tensor) -> tuple[Tensor, Tensor]:
         """Each character's weight in its word, [words, characters, 1], and its vector."""
         mask = spellings != 0
         mask[:, 0] = True  # a special token has no characters, and reads as the padding character
@@ -97,18 +105,19 @@ class CharacterEncoder(nn.Module):
 
 
 @dataclass
-class SourceEncoding(BaseModelOutput):
+class HitEncoderOutput(BaseModelOutput):
     """`generate` hands the decoder nothing else of the source, and a decoder that copies needs its ids."""
 
     source_ids: Tensor | None = None
 
 
 def real_words(config: HitConfig, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
+    """The attention mask as booleans. Without one, padding is known by its id."""
     return input_ids.ne(config.pad_token_id or 0) if attention_mask is None else attention_mask.bool()
 
 
 class HitEncoder(nn.Module):
-    """Reads texts of any length. Its output is 0 at padding."""
+    """The upper level: FAME over words. It reads texts of any length, and its output is 0 at padding."""
 
     main_input_name = "input_ids"
 
@@ -140,6 +149,7 @@ class HitEncoder(nn.Module):
         attention_mask: Tensor | None = None,
         character_ids: Tensor | None = None,
         output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
         **kwargs: Any,
     ) -> BaseModelOutput:
         if input_ids is None or input_ids.ndim != 2:
@@ -148,31 +158,34 @@ class HitEncoder(nn.Module):
             )
         mask = real_words(self.config, input_ids, attention_mask)
         layout = Layout(len(input_ids), input_ids.shape[1], mask)
-        wanted = self.config.output_hidden_states if output_hidden_states is None else output_hidden_states
-        if not mask.any():
-            nothing = layout.pad(self.word_vectors(layout.pack(input_ids)))
-            return self._output(
-                input_ids, nothing, [nothing] * (self.config.encoder_layers + 1) * bool(wanted)
+        states = list_if(output_hidden_states, self.config.output_hidden_states)
+        attentions = list_if(output_attentions, self.config.output_attentions)
+        if not layout.token_count:
+            hidden = self.word_vectors(layout.pack(input_ids))
+            states = None if states is None else [layout.pad(hidden)] * (self.config.encoder_layers + 1)
+            shape = layout.batch, self.config.encoder_attention_heads, layout.length, layout.length
+            attentions = (
+                None if attentions is None else [hidden.new_zeros(shape)] * self.config.encoder_layers
             )
-        hidden = self._embed(input_ids, character_ids, layout)
-        if self.neighbours:
-            hidden = self.neighbours(hidden, layout)
-        states: list[Tensor] | None = [] if wanted else None
-        if layout.length <= self.config.max_position_embeddings:
-            hidden = self.stack(hidden, layout, states)
+        elif layout.length <= self.config.max_position_embeddings:
+            hidden = self.stack(self.embed(input_ids, character_ids, layout), layout, states, attentions)
         else:
+            hidden = self.embed(input_ids, character_ids, layout)
             windows = Windows(mask.sum(1).tolist(), self.config.max_position_embeddings, hidden.device)
-            hidden = self.stack(hidden[windows.tokens], windows.layout, states)[windows.chosen]
+            hidden = self.stack(hidden[windows.tokens], windows.layout, states, attentions)[windows.chosen]
             states = states and [layout.pad(windows.layout.pack(state)[windows.chosen]) for state in states]
-        return self._output(input_ids, layout.pad(hidden), states)
+            attentions = attentions and [windows.join_attentions(weights, layout) for weights in attentions]
+        fields = layout.pad(hidden), tuple_or_none(states), tuple_or_none(attentions)
+        return HitEncoderOutput(*fields, input_ids) if self.config.use_copying else BaseModelOutput(*fields)
 
-    def _output(self, input_ids: Tensor, hidden: Tensor, states: list[Tensor] | None) -> BaseModelOutput:
-        fields = hidden, tuple(states) if states else None
-        if self.config.use_copying:
-            return SourceEncoding(*fields, source_ids=input_ids)
-        return BaseModelOutput(*fields)
+    def embed(self, input_ids: Tensor, character_ids: Tensor | None, layout: Layout) -> Tensor:
+        """The input of the word-level layers, packed."""
+        hidden = self._words_and_characters(input_ids, character_ids, layout)
+        return self.neighbours(hidden, layout) if self.neighbours else hidden
 
-    def _embed(self, input_ids: Tensor, character_ids: Tensor | None, layout: Layout) -> Tensor:
+    def _words_and_characters(
+        self, input_ids: Tensor, character_ids: Tensor | None, layout: Layout
+    ) -> Tensor:
         config = self.config
         ids = layout.pack(input_ids)
         if self.characters is None:

@@ -14,7 +14,10 @@ Step = Callable[[Tensor], Tensor]  # from the scores of ending in each label to 
 
 
 class Crf(nn.Module):
-    """Scores are [batch, length, labels]. Tokens outside `mask`, wherever they lie, are stepped over."""
+    """A linear-chain conditional random field.
+
+    Scores are [batch, length, labels]. Tokens outside `mask` are skipped, wherever they are.
+    """
 
     def __init__(self, labels: int) -> None:
         super().__init__()
@@ -33,9 +36,9 @@ class Crf(nn.Module):
         return (any_path - right_path).sum() / known.sum().clamp(min=1)
 
     def best_path_scores(self, scores: Tensor, mask: Tensor) -> Tensor:
-        """For each token and label, how far the best path through them falls short of the best of all.
+        """Max-marginals: for each token and label, the best path's score through them, less the best of all.
 
-        Their argmax is the Viterbi path, so code that knows only logits decodes rightly.
+        Their argmax is the Viterbi path, so pipelines, which only know logits, decode correctly.
         """
         scores = scores.float()
         before, _ = _sweep(scores, mask, self.first, _best_of_paths(self.transitions))
@@ -61,7 +64,7 @@ def _sum_over_paths(transitions: Tensor) -> Step:
 
 
 def _sweep(scores: Tensor, mask: Tensor, first: Tensor, step: Step) -> tuple[Tensor, Tensor]:
-    """The combined score of the paths that arrive at each token and label, and that end in each label."""
+    """The forward algorithm: the scores of arriving at each token and label, and of ending in each label."""
     arriving = ending = first.float().expand(len(scores), -1)
     arrivals = []
     for token, real in zip(scores.unbind(1), mask[..., None].unbind(1), strict=True):
@@ -72,10 +75,10 @@ def _sweep(scores: Tensor, mask: Tensor, first: Tensor, step: Step) -> tuple[Ten
 
 
 # Saved models hold the keys that `word_features` gives, so it must always give the same ones.
-_EDGE = 2**14 - 1
+_EDGE = 2**14 - 1  # stands for the start and the end of a word
 _FACTOR, _MODULUS = 48_271, 2**36 - 5
-_KINDS = 16
-_NGRAM_LENGTH = 2.0  # of a word's n-gram values, as a vector
+_KINDS = 16  # a key is hash * _KINDS + the kind of feature
+_NGRAM_LENGTH = 2.0  # the Euclidean norm of a word's n-gram values
 CONSTANT_KEY = _KINDS - 1  # every word has this feature, so its weights are the bias
 
 
@@ -85,7 +88,7 @@ def _hash(symbols: Tensor) -> Tensor:
 
 
 def word_features(character_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-    """The keys and the values of the real words' features, [words, features]. An unused place has value 0."""
+    """The keys and the values of the real words' features, [words, features]. Unused slots have value 0."""
     spellings, rows = character_ids[mask].long(), mask.nonzero()[:, 0]
     letters, capitals, lengths = spellings // 2, spellings % 2, (spellings != 0).sum(1, keepdim=True)
     edged = pad(pad(letters, (1, 0), value=_EDGE), (0, 2)).scatter(1, lengths + 1, _EDGE)
@@ -94,7 +97,7 @@ def word_features(character_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     is_whole = torch.cat([window[..., -1] != 0 for window in windows], 1)
 
     def at(offset: int, hashes: Tensor) -> Tensor:
-        """Those of the word `offset` places on; 0 beyond the text's ends."""
+        """For each word, the hash of the word `offset` positions later; 0 beyond the text's ends."""
         their_rows = pad(rows, (2, 2), value=-1)[2 + offset :][: len(rows)]
         return hashes.roll(-offset).masked_fill(their_rows != rows, 0)
 
@@ -115,7 +118,11 @@ def word_features(character_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class NgramTagger(nn.Module):
-    """`keys` are the features that it knows, in rising order."""
+    """A linear tagger on hashed features: a word's character n-grams, its case, and its neighbours.
+
+    It is to the token classifier what TF-IDF is to the text classifier. `keys` are the hashes that it knows,
+    sorted.
+    """
 
     keys: Tensor
 
@@ -125,15 +132,19 @@ class NgramTagger(nn.Module):
         self.classifier = nn.EmbeddingBag(features, labels, mode="sum")
 
     def look_up(self, character_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """As `word_features`, with places in `keys`. An unknown feature has value 0."""
-        keys, values = word_features(character_ids, mask)
-        places = torch.searchsorted(self.keys, keys).clamp(max=len(self.keys) - 1)
-        return places, values * (self.keys[places] == keys)
+        """As `word_features`, with indices into `keys`. An unknown feature has value 0."""
+        device = (
+            "cpu" if mask.is_mps else mask.device
+        )  # some MPS operators narrow int64, and keys need 40 bits
+        known = self.keys.to(device)
+        keys, values = word_features(character_ids.to(device), mask.to(device))
+        indices = torch.searchsorted(known, keys).clamp(max=len(known) - 1)
+        return indices.to(mask.device), (values * (known[indices] == keys)).to(mask.device)
 
     def forward(self, character_ids: Tensor, mask: Tensor) -> Tensor:
         """[batch, words, labels]"""
-        places, values = self.look_up(character_ids, mask)
-        scores = self.classifier(places, per_sample_weights=values.to(self.classifier.weight.dtype))
+        indices, values = self.look_up(character_ids, mask)
+        scores = self.classifier(indices, per_sample_weights=values.to(self.classifier.weight.dtype))
         return Layout(len(mask), mask.shape[1], mask).pad(scores)
 
 
@@ -142,11 +153,13 @@ _SHARPNESS = 8.0  # the log-odds of a match at a cosine of 1
 
 
 class LabelMatcher(nn.Module):
+    """Zero-shot classification by the cosine between a text and the words of a label (HIT, §6.1.2)."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.proj = nn.Linear(width, width)
 
-    def place(self, pooled: Tensor) -> Tensor:
+    def embed(self, pooled: Tensor) -> Tensor:
         """Vectors whose dot product is the log-odds that a text and a label match."""
         return normalize(self.proj(pooled), dim=-1) * _SHARPNESS**0.5
 
@@ -171,5 +184,5 @@ class LabelMatcher(nn.Module):
         spellings = None if character_ids is None else character_ids[is_new]
         text_vectors = encoder(input_ids[is_new], in_text[is_new], spellings).pooler_output
         label_vectors = encoder(input_ids, in_label, character_ids).pooler_output
-        odds = (self.place(text_vectors)[is_new.cumsum(0) - 1] * self.place(label_vectors)).sum(-1)
+        odds = (self.embed(text_vectors)[is_new.cumsum(0) - 1] * self.embed(label_vectors)).sum(-1)
         return pad(odds[:, None], (1, 0))

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.functional import pad
 from transformers.activations import ACT2FN
-from transformers.cache_utils import DynamicCache, EncoderDecoderCache
+from transformers.cache_utils import Cache, DynamicCache, EncoderDecoderCache
 from transformers.modeling_outputs import Seq2SeqLMOutput
 
 from modeling_hit.configuration_fame import FameConfig
@@ -27,12 +27,13 @@ _LEVELS = 2**16
 
 
 def dropout(hidden: Tensor, rate: float, training: bool) -> Tensor:
+    """As torch's, but cheaper on a CPU, where a random number for each element costs as much as a layer."""
     if not training or not rate:
         return hidden
     if hidden.device.type != "cpu" or torch.compiler.is_compiling():
         return functional.dropout(hidden, rate)
     count = hidden.numel()
-    draws = torch.empty((count + 3) // 4, dtype=torch.int64).random_(-(2**63), None)  # four decisions each
+    draws = torch.empty((count + 3) // 4, dtype=torch.int64).random_(-(2**63), None)  # 16 bits an element
     kept = draws.view(torch.int16)[:count].view(hidden.shape) >= int(rate * _LEVELS) - _LEVELS // 2
     return hidden * kept.view(torch.uint8).to(hidden.dtype).div_(1 - rate)
 
@@ -41,7 +42,7 @@ def dropout(hidden: Tensor, rate: float, training: bool) -> Tensor:
 CACHE_FIELD = "cache" if "cache" in Seq2SeqLMOutput.__dataclass_fields__ else "past_key_values"
 
 
-def decoder_cache(use_cache: bool, *given: Any) -> EncoderDecoderCache | None:
+def decoder_cache(use_cache: bool, *given: Cache | None) -> EncoderDecoderCache | None:
     """The cache that came under any of its names, or a new one if none came and one is wanted."""
     cache = next((cache for cache in given if cache is not None), None)
     if cache is None:
@@ -51,6 +52,15 @@ def decoder_cache(use_cache: bool, *given: Any) -> EncoderDecoderCache | None:
             "FAME decodes with the default cache: an EncoderDecoderCache of two DynamicCaches."
         )
     return cache
+
+
+def list_if(asked: bool | None, default: bool) -> list[Tensor] | None:
+    """A list for the stacks to fill, if an `output_...` argument or else the config asks for one."""
+    return [] if (default if asked is None else asked) else None
+
+
+def tuple_or_none(tensors: list[Tensor] | None) -> tuple[Tensor, ...] | None:
+    return tuple(tensors) if tensors else None
 
 
 class FeedForward(nn.Module):
@@ -85,7 +95,9 @@ class FameLayer(nn.Module):
         self.ffn = FeedForward(config, width, inner)
         self.ffn_norm = nn.LayerNorm(width)
 
-    def _add(self, sublayer: Callable[..., Tensor], norm: nn.Module, hidden: Tensor, *context: Any) -> Tensor:
+    def _residual(
+        self, sublayer: Callable[..., Tensor], norm: nn.Module, hidden: Tensor, *context: Any
+    ) -> Tensor:
         update = sublayer(norm(hidden) if self.pre_norm else hidden, *context)
         hidden = hidden + dropout(update, self.dropout, self.training)
         return hidden if self.pre_norm else norm(hidden)
@@ -95,15 +107,21 @@ class FameLayer(nn.Module):
         hidden: Tensor,
         mask: AttentionMask,
         angles: Rotation | None,
+        attentions: list[Tensor] | None = None,
         memory: Tensor | None = None,
         cross_mask: AttentionMask | None = None,
         cache: EncoderDecoderCache | None = None,
+        cross_attentions: list[Tensor] | None = None,
     ) -> Tensor:
         own_cache = None if cache is None else cache.self_attention_cache
-        hidden = self._add(self.self_attn, self.self_attn_norm, hidden, mask, angles, own_cache)
+        hidden = self._residual(
+            self.self_attn, self.self_attn_norm, hidden, mask, angles, own_cache, attentions
+        )
         if self.cross:
-            hidden = self._add(self.cross_attn, self.cross_attn_norm, hidden, memory, cross_mask, cache)
-        return self._add(self.ffn, self.ffn_norm, hidden)
+            hidden = self._residual(
+                self.cross_attn, self.cross_attn_norm, hidden, memory, cross_mask, cache, cross_attentions
+            )
+        return self._residual(self.ffn, self.ffn_norm, hidden)
 
 
 class FameStack(nn.Module):
@@ -140,9 +158,17 @@ class FameStack(nn.Module):
 
 
 class FameEncoder(FameStack):
-    def forward(self, hidden: Tensor, layout: Layout, states: list[Tensor] | None = None) -> Tensor:
-        """[tokens, width] in and out. `states`, if given, gets the padded input and each layer's output."""
-        return self._run(hidden, AttentionMask(layout, layout, hidden.device), states)
+    def forward(
+        self,
+        hidden: Tensor,
+        layout: Layout,
+        states: list[Tensor] | None = None,
+        attentions: list[Tensor] | None = None,
+    ) -> Tensor:
+        """[tokens, width] in and out. Lists given as `states` and `attentions` are filled with what
+        `output_hidden_states` and `output_attentions` return.
+        """
+        return self._run(hidden, AttentionMask(layout, layout, hidden.device), states, attentions)
 
 
 class FameDecoder(FameStack):
@@ -158,8 +184,13 @@ class FameDecoder(FameStack):
         memory_mask: Tensor | None,
         cache: EncoderDecoderCache | None = None,
         states: list[Tensor] | None = None,
+        attentions: list[Tensor] | None = None,
+        cross_attentions: list[Tensor] | None = None,
     ) -> Tensor:
-        """[batch, new tokens, width] in and out. `mask` covers the cached tokens and the new ones."""
+        """[batch, new tokens, width] in and out. `memory` is the encoder's last hidden state.
+
+        `mask` covers the cached tokens and the new ones. The three lists are filled as in `FameEncoder`.
+        """
         batch, length, _ = embeddings.shape
         if len(memory) != batch:
             raise ModelInputError(f"The encoder got {len(memory)} rows, but the decoder got {batch}.")
@@ -168,14 +199,18 @@ class FameDecoder(FameStack):
         new = Layout(batch, length, None if seen.mask is None else seen.mask[:, past:]) if past else seen
         self_mask = AttentionMask(new, seen, embeddings.device, causal=True)
         cross_mask = AttentionMask(new, Layout(batch, memory.shape[1], memory_mask), embeddings.device)
-        return new.pad(self._run(new.pack(embeddings), self_mask, states, memory, cross_mask, cache))
+        context = attentions, memory, cross_mask, cache, cross_attentions
+        return new.pad(self._run(new.pack(embeddings), self_mask, states, *context))
 
 
 _POINTER_WIDTH = 32
 
 
 class Pointer(nn.Module):
-    """Each place in the source gets a score, and competes in one softmax with the vocabulary."""
+    """A copy mechanism. Each position of the source gets a score, in one softmax with the vocabulary.
+
+    A position scores higher if the token before it is the one just written, so that phrases are copied whole.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -191,18 +226,22 @@ class Pointer(nn.Module):
         ids: Tensor,
         mask: Tensor | None,
     ) -> Tensor:
-        """The decoder read `last_ids` [B, N]; `memory`, `ids` and `mask` [B, M] are the source's."""
-        queries, eagerness = self.q_proj(hidden).split(_POINTER_WIDTH, dim=-1)
+        """`logits` [B, N, V] with the copy scores added.
+
+        The decoder gave `hidden` for `last_ids` [B, N]. `memory`, `ids` and `mask` [B, M] are the source's.
+        """
+        queries, phrase_bonus = self.q_proj(hidden).split(_POINTER_WIDTH, dim=-1)
         real = torch.ones_like(ids, dtype=torch.bool) if mask is None else mask.bool()
         ids_before = pad(ids.masked_fill(~real, -1), (1, -1), value=-1)
         continues = last_ids[:, :, None] == ids_before[:, None, :]  # [B, N, M]
-        scores = queries @ self.k_proj(memory).mT * _POINTER_WIDTH**-0.5 + continues * (eagerness + 2)
+        scores = queries @ self.k_proj(memory).mT * _POINTER_WIDTH**-0.5 + continues * (phrase_bonus + 2)
 
-        # A token that stands in several places gathers their odds at the first of them.
+        # The odds of a token that occurs several times are summed at one of its positions. It does not matter
+        # which, so a plain scatter picks it: Apple's MPS lacks scatter_reduce for int64.
         log_odds = scores - logits.gather(2, ids[:, None, :].expand_as(scores))
-        places = torch.arange(ids.shape[1], device=ids.device).expand_as(ids)
-        by_token = ids.new_empty(len(ids), logits.shape[-1])
-        first = by_token.scatter_reduce_(1, ids, places, "amin", include_self=False).gather(1, ids)
+        positions = torch.arange(ids.shape[1], dtype=torch.int32, device=ids.device).expand_as(ids)
+        by_token = positions.new_empty(len(ids), logits.shape[-1])
+        chosen = by_token.scatter_(1, ids, positions).gather(1, ids).long()
         own_odds = log_odds.float().clamp(-60, 60).exp() * real[:, None, :]
-        odds = torch.zeros_like(own_odds).scatter_add(2, first[:, None, :].expand_as(scores), own_odds)
+        odds = torch.zeros_like(own_odds).scatter_add(2, chosen[:, None, :].expand_as(scores), own_odds)
         return logits.scatter_add(2, ids[:, None, :].expand_as(scores), odds.log1p().to(logits.dtype))

@@ -1,11 +1,11 @@
 """HIT, the hierarchical transformer for code-mixed text, and its heads."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from transformers import GenerationMixin
+from transformers import Cache, GenerationMixin
 from transformers.modeling_outputs import (
     BaseModelOutput,
     BaseModelOutputWithPooling,
@@ -14,12 +14,13 @@ from transformers.modeling_outputs import (
     SequenceClassifierOutput,
     TokenClassifierOutput,
 )
+from transformers.utils import ModelOutput
 
 from modeling_hit.configuration_hit import HitConfig
 from modeling_hit.errors import ModelInputError
 from modeling_hit.hit_encoder import HitEncoder, NeighbourMixer, real_words
 from modeling_hit.hit_heads import Crf, LabelMatcher, NgramTagger
-from modeling_hit.layers import CACHE_FIELD, FameDecoder, Pointer, decoder_cache
+from modeling_hit.layers import CACHE_FIELD, FameDecoder, Pointer, decoder_cache, list_if, tuple_or_none
 from modeling_hit.pretrained import FamePreTrainedModel
 
 _WORD_EMBEDDINGS = "hit.encoder.embed_words.weight"
@@ -62,9 +63,10 @@ class HitPreTrainedModel(FamePreTrainedModel):
         """Make room for the characters that the tokenizer has learnt since."""
         self.config.character_vocab_size = character_vocab_size
         if (characters := self.base_model.encoder.characters) is not None:
-            characters.embed_characters = self._get_resized_embeddings(
-                characters.embed_characters, character_vocab_size // 2, mean_resizing=False
-            )
+            old = characters.embed_characters.weight
+            new = old.new_empty(character_vocab_size // 2, old.shape[1]).normal_(std=self.config.init_std)
+            new[: len(old)] = old.detach()[: len(new)]
+            characters.embed_characters = nn.Embedding.from_pretrained(new, freeze=not old.requires_grad)
 
 
 class HitModel(HitPreTrainedModel):
@@ -81,29 +83,71 @@ class HitModel(HitPreTrainedModel):
         attention_mask: Tensor | None = None,
         character_ids: Tensor | None = None,
         output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
         **kwargs: Any,
     ) -> BaseModelOutputWithPooling | tuple:
-        encoded = self.encoder(input_ids, attention_mask, character_ids, output_hidden_states)
+        encoded = self.encoder(
+            input_ids, attention_mask, character_ids, output_hidden_states, output_attentions
+        )
         words = encoded.last_hidden_state
         counts = real_words(self.config, input_ids, attention_mask).sum(1, keepdim=True)
-        output = BaseModelOutputWithPooling(words, words.sum(1) / counts.clamp(min=1), encoded.hidden_states)
-        return _as_asked(output, kwargs)
+        output = BaseModelOutputWithPooling(
+            words, words.sum(1) / counts.clamp(min=1), encoded.hidden_states, encoded.attentions
+        )
+        return _tuple_if_asked(output, kwargs)
 
 
-class HitForSequenceClassification(HitPreTrainedModel):
-    """One linear layer over the mean word vector and the TF-IDF features. The latter's share is sparse.
+class _HitWithClassifier(HitPreTrainedModel):
+    """Calls the last layer `classifier`, the name by which peft knows to train and save it.
 
-    `network_only` leaves the features out. With `config.match_labels`, the input is a text and a label.
+    State dicts call it `stored_name`, which differs between the tasks, so that a text classifier that starts
+    from a tagger's checkpoint does not take the tagger's last layer. That name serves as an attribute too.
     """
+
+    stored_name: ClassVar[str]
 
     def __init__(self, config: HitConfig) -> None:
         super().__init__(config)
         self.hit = HitModel(config)
         self.dropout = nn.Dropout(config.dropout)
+        self.register_state_dict_post_hook(_to_stored_name)
+        self.register_load_state_dict_pre_hook(_from_stored_name)
+
+    def __getattr__(self, name: str) -> Any:
+        return super().__getattr__("classifier" if name == self.stored_name else name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__("classifier" if name == self.stored_name else name, value)
+
+
+def _to_stored_name(model: _HitWithClassifier, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+    _rename_layer(state, f"{prefix}classifier", prefix + model.stored_name)
+
+
+def _from_stored_name(model: _HitWithClassifier, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+    _rename_layer(state, prefix + model.stored_name, f"{prefix}classifier")
+
+
+def _rename_layer(state: dict[str, Tensor], old: str, new: str) -> None:
+    for part in ("weight", "bias"):
+        if f"{old}.{part}" in state:
+            state[f"{new}.{part}"] = state.pop(f"{old}.{part}")
+
+
+class HitForSequenceClassification(_HitWithClassifier):
+    """A linear layer over the mean word vector, and optionally a sparse one over TF-IDF features.
+
+    `network_only` leaves the second out. With `config.match_labels`, the input is a text and a label.
+    """
+
+    stored_name = "text_classifier"
+
+    def __init__(self, config: HitConfig) -> None:
+        super().__init__(config)
         if config.match_labels:
             self.label_matcher = LabelMatcher(config.d_model)
         else:
-            self.text_classifier = nn.Linear(config.d_model, config.num_labels)
+            self.classifier = nn.Linear(config.d_model, config.num_labels)
         if config.tfidf_size:
             self.tfidf_classifier = nn.EmbeddingBag(config.tfidf_size, config.num_labels, mode="sum")
         self.post_init()
@@ -118,20 +162,25 @@ class HitForSequenceClassification(HitPreTrainedModel):
         labels: Tensor | None = None,
         output_hidden_states: bool | None = None,
         network_only: bool = False,
+        output_attentions: bool | None = None,
         **kwargs: Any,
     ) -> SequenceClassifierOutput | tuple:
-        config, states = self.config, None
+        config, encoded = self.config, BaseModelOutputWithPooling()
         if config.match_labels:
             mask = real_words(config, input_ids, attention_mask)
             logits = self.label_matcher(self.hit, input_ids, mask, character_ids, config.eos_token_id)
         else:
-            encoded = self.hit(input_ids, attention_mask, character_ids, output_hidden_states)
-            logits, states = self.text_classifier(self.dropout(encoded.pooler_output)), encoded.hidden_states
+            encoded = self.hit(
+                input_ids, attention_mask, character_ids, output_hidden_states, output_attentions
+            )
+            logits = self.classifier(self.dropout(encoded.pooler_output))
         if config.tfidf_size and not network_only:
             linear = self._tfidf_scores(tfidf_ids, tfidf_values)
             logits = _blend(logits, linear, config) if config.linear_share else logits + linear
         loss = None if labels is None else self.loss_function(labels, logits, config)
-        return _as_asked(SequenceClassifierOutput(loss, logits, states), kwargs)
+        return _tuple_if_asked(
+            SequenceClassifierOutput(loss, logits, encoded.hidden_states, encoded.attentions), kwargs
+        )
 
     def _tfidf_scores(self, ids: Tensor | None, values: Tensor | None) -> Tensor:
         if ids is None or values is None:
@@ -142,17 +191,18 @@ class HitForSequenceClassification(HitPreTrainedModel):
         return self.tfidf_classifier(ids, per_sample_weights=values)
 
 
-class HitForTokenClassification(HitPreTrainedModel):
-    """With a CRF, the argmax of `logits` is the Viterbi path. Without, `labels` may be probabilities.
+class HitForTokenClassification(_HitWithClassifier):
+    """With a CRF, the argmax of `logits` is the Viterbi path. Without one, `labels` may be probabilities.
 
-    `network_only` leaves the linear model on n-grams out.
+    `network_only` leaves the linear model on n-grams out. `normalized_ids`, which the tokenizer gives the
+    stock pipeline, take the place of `input_ids`.
     """
+
+    stored_name = "word_classifier"
 
     def __init__(self, config: HitConfig) -> None:
         super().__init__(config)
-        self.hit = HitModel(config)
-        self.dropout = nn.Dropout(config.dropout)
-        self.word_classifier = nn.Linear(config.d_model, config.num_labels)
+        self.classifier = nn.Linear(config.d_model, config.num_labels)
         self.ngram_tagger = NgramTagger(config.ngram_size, config.num_labels) if config.ngram_size else None
         self.crf = Crf(config.num_labels) if config.use_crf else None
         self.post_init()
@@ -165,10 +215,15 @@ class HitForTokenClassification(HitPreTrainedModel):
         labels: Tensor | None = None,
         output_hidden_states: bool | None = None,
         network_only: bool = False,
+        output_attentions: bool | None = None,
+        normalized_ids: Tensor | None = None,
         **kwargs: Any,
     ) -> TokenClassifierOutput | tuple:
-        encoded = self.hit.encoder(input_ids, attention_mask, character_ids, output_hidden_states)
-        logits = self.word_classifier(self.dropout(encoded.last_hidden_state))
+        input_ids = input_ids if normalized_ids is None else normalized_ids
+        encoded = self.hit.encoder(
+            input_ids, attention_mask, character_ids, output_hidden_states, output_attentions
+        )
+        logits = self.classifier(self.dropout(encoded.last_hidden_state))
         mask = real_words(self.config, input_ids, attention_mask)
         if self.ngram_tagger is not None and not network_only and mask.any():
             if character_ids is None:
@@ -184,7 +239,9 @@ class HitForTokenClassification(HitPreTrainedModel):
                 logits = self.crf.best_path_scores(logits, mask)
         elif labels is not None:
             loss = _mean_cross_entropy(logits[mask], labels[mask])
-        return _as_asked(TokenClassifierOutput(loss, logits, encoded.hidden_states), kwargs)
+        return _tuple_if_asked(
+            TokenClassifierOutput(loss, logits, encoded.hidden_states, encoded.attentions), kwargs
+        )
 
 
 class _HitWithVocabularyHead(HitPreTrainedModel):
@@ -214,16 +271,21 @@ class HitForMaskedLM(_HitWithVocabularyHead):
         labels: Tensor | None = None,
         masked_logits_only: bool = False,
         output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
         **kwargs: Any,
     ) -> MaskedLMOutput | tuple:
         """`masked_logits_only` gives [masked words, vocabulary] logits, and saves most of the work."""
-        encoded = self.hit.encoder(input_ids, attention_mask, character_ids, output_hidden_states)
+        encoded = self.hit.encoder(
+            input_ids, attention_mask, character_ids, output_hidden_states, output_attentions
+        )
         hidden = encoded.last_hidden_state
         if masked_logits_only and labels is not None:
             hidden, labels = hidden[labels != -100], labels[labels != -100]
         logits = self._word_logits(hidden)
         loss = None if labels is None else _mean_cross_entropy(logits.flatten(0, -2), labels.flatten())
-        return _as_asked(MaskedLMOutput(loss, logits, encoded.hidden_states), kwargs)
+        return _tuple_if_asked(
+            MaskedLMOutput(loss, logits, encoded.hidden_states, encoded.attentions), kwargs
+        )
 
 
 class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
@@ -253,23 +315,25 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
         decoder_attention_mask: Tensor | None = None,
         encoder_outputs: BaseModelOutput | tuple | None = None,
         labels: Tensor | None = None,
-        past_key_values: Any = None,
-        cache: Any = None,
+        past_key_values: Cache | None = None,
+        cache: Cache | None = None,
         use_cache: bool | None = None,
         output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
         **kwargs: Any,
     ) -> Seq2SeqLMOutput | tuple:
         if decoder_input_ids is None:
             if labels is None:
                 raise ModelInputError("Give labels or decoder_input_ids, or call generate.")
             decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
-            if (
-                decoder_attention_mask is None
-                and not (labels[:, :-1] == -100).gt(labels[:, 1:] == -100).any()
-            ):
-                decoder_attention_mask = labels != -100  # they are padded at the right, so that work is saved
+            scored = labels != -100
+            is_right_padded = not (scored[:, 1:] & ~scored[:, :-1]).any()
+            if decoder_attention_mask is None and is_right_padded:
+                decoder_attention_mask = scored  # the decoder can then skip the padding
         if encoder_outputs is None:
-            encoder_outputs = self.hit.encoder(input_ids, attention_mask, character_ids, output_hidden_states)
+            encoder_outputs = self.hit.encoder(
+                input_ids, attention_mask, character_ids, output_hidden_states, output_attentions
+            )
         memory = encoder_outputs[0]
         memory_mask = memory.ne(0).any(-1) if attention_mask is None else attention_mask
         if memory.shape[1] == 0:  # attention needs a key, if only a masked one
@@ -277,9 +341,12 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
         if use_cache is None:
             use_cache = self.config.use_cache and labels is None
         cache = decoder_cache(use_cache, cache, past_key_values)
-        states: list[Tensor] | None = [] if output_hidden_states else None
+        states = list_if(output_hidden_states, self.config.output_hidden_states)
+        attentions, crossed = (list_if(output_attentions, self.config.output_attentions) for _ in range(2))
         embeddings = self.decoder_embedding_norm(self.hit.encoder.word_vectors(decoder_input_ids))
-        hidden = self.decoder(embeddings, decoder_attention_mask, memory, memory_mask, cache, states)
+        hidden = self.decoder(
+            embeddings, decoder_attention_mask, memory, memory_mask, cache, states, attentions, crossed
+        )
         logits = self._word_logits(hidden)
         if self.pointer is not None:
             if (source_ids := getattr(encoder_outputs, "source_ids", input_ids)) is None:
@@ -292,12 +359,15 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
         output = Seq2SeqLMOutput(
             loss=None if labels is None else _mean_cross_entropy(logits.flatten(0, 1), labels.flatten()),
             logits=logits,
-            decoder_hidden_states=tuple(states) if states else None,
+            decoder_hidden_states=tuple_or_none(states),
+            decoder_attentions=tuple_or_none(attentions),
+            cross_attentions=tuple_or_none(crossed),
             encoder_last_hidden_state=encoder_outputs[0],
             encoder_hidden_states=getattr(encoder_outputs, "hidden_states", None),
+            encoder_attentions=getattr(encoder_outputs, "attentions", None),
             **{CACHE_FIELD: cache},
         )
-        return _as_asked(output, kwargs)
+        return _tuple_if_asked(output, kwargs)
 
     def _with_copy_tokens(self, logits: Tensor, source_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Number the source's unknown words, and let the decoder write a number only by pointing at it."""
@@ -319,5 +389,5 @@ def _mean_cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
     return F.cross_entropy(logits.float(), labels, reduction="sum") / labelled.clamp(min=1)
 
 
-def _as_asked(output: Any, kwargs: dict[str, Any]) -> Any:
+def _tuple_if_asked(output: ModelOutput, kwargs: dict[str, Any]) -> ModelOutput | tuple:
     return output.to_tuple() if kwargs.get("return_dict") is False else output

@@ -13,7 +13,7 @@ from modeling_hit.outer_oracle import check_tensors
 
 try:
     from modeling_hit.kernels.backends import BACKENDS as KERNEL_BACKENDS
-    from modeling_hit.kernels.backends import choose_backend
+    from modeling_hit.kernels.backends import choose_backend, fits
     from modeling_hit.kernels.library import fused_outer_attention
 except ImportError:  # Remote code, on a machine without the package.
     KERNEL_BACKENDS = ()
@@ -88,7 +88,7 @@ def outer_attention(
         scale,
     )
     backend = _backend(device_type, query.dtype)
-    if backend == "torch":
+    if backend == "torch" or not fits(backend, query.shape[3], form):
         return blockwise_outer_attention(*arguments)
     return fused_outer_attention(*arguments, backend)
 
@@ -113,12 +113,13 @@ def use_outer_attention_backend(name: str) -> Iterator[None]:
         _wanted_backend = previous
 
 
-# Weights in a block: a CPU wants them in its cache, an accelerator wants few launches.
+# How many attention weights a block of the `torch` backend holds:
+# a CPU wants them in its cache, an accelerator wants few launches.
 CPU_BLOCK_WEIGHTS = 2**17
 ACCELERATOR_BLOCK_WEIGHTS = 2**24
 
 
-class Settings(NamedTuple):
+class _Settings(NamedTuple):
     causal: bool
     outer: bool
     softmax: bool
@@ -135,14 +136,14 @@ def blockwise_outer_attention(
     softmax: bool,
     scale: float,
 ) -> Tensor:
-    """Attend with checked arguments, in single precision or better."""
+    """The `torch` backend, for any device and dtype. It takes a block of queries at a time."""
     dtype = torch.promote_types(query.dtype, torch.float32)
     out = BlockwiseAttention.apply(
         _without_padding(query.to(dtype) * scale, query_mask),
         _without_padding(key.to(dtype), key_mask),
         _without_padding(value.to(dtype), key_mask),
         key_mask,
-        Settings(causal, outer, softmax),
+        _Settings(causal, outer, softmax),
     )  # [B, N, H, width]
     if query_mask is not None:
         out = torch.where(query_mask[:, :, None, None], out, 0)
@@ -155,7 +156,7 @@ def _without_padding(rows: Tensor, mask: Tensor | None) -> Tensor:
 
 
 def _blocks(
-    query: Tensor, key: Tensor, key_mask: Tensor | None, settings: Settings
+    query: Tensor, key: Tensor, key_mask: Tensor | None, settings: _Settings
 ) -> Iterator[tuple[slice, slice, Tensor, Tensor | None]]:
     """Yield each block's texts, its queries, its weights [texts, H, rows, M, d] and which are masked."""
     batch, heads, queries, channels = query.shape
@@ -186,7 +187,7 @@ class BlockwiseAttention(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None, settings: Settings
+        ctx: Any, query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None, settings: _Settings
     ) -> Tensor:
         ctx.save_for_backward(query, key, value, key_mask)
         ctx.settings = settings

@@ -1,4 +1,4 @@
-"""The base class of every model built on FAME."""
+"""The base class of every model built on FAME: how it is initialised, loaded and saved."""
 
 from os import PathLike
 from pathlib import Path
@@ -6,10 +6,14 @@ from typing import Any
 
 import torch
 from huggingface_hub import ModelCardData
+from safetensors import SafetensorError
 from torch import nn
 from transformers import PreTrainedModel
+from transformers.utils import CONFIG_NAME, GENERATION_CONFIG_NAME, SAFE_WEIGHTS_NAME
 
+from modeling_hit.checkpoint_files import damaged, read_json
 from modeling_hit.configuration_fame import FameConfig
+from modeling_hit.errors import ModelInputError
 from modeling_hit.fame import Fame
 from modeling_hit.remote_code import SavesItsCode
 
@@ -35,6 +39,56 @@ class FamePreTrainedModel(SavesItsCode, PreTrainedModel):
             nn.init.zeros_(module.bias)
         if isinstance(module, Fame) and module.branches == 2:
             nn.init.zeros_(module.branch_logits)
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        pretrained_model_name_or_path: str | PathLike[str] | None,
+        *args: Any,
+        ignore_mismatched_sizes: bool = False,
+        output_loading_info: bool = False,
+        **kwargs: Any,
+    ) -> Any:
+        """As `PreTrainedModel.from_pretrained`, but a damaged or foreign file is an error that names it.
+
+        Weights may be missing or left over only where the caller asks for another head or other settings.
+        """
+        path = pretrained_model_name_or_path
+        try:
+            model, info = super().from_pretrained(
+                path, *args, ignore_mismatched_sizes=True, output_loading_info=True, **kwargs
+            )
+        except SafetensorError as error:
+            raise damaged(path, SAFE_WEIGHTS_NAME, error) from error
+        saved = read_json(path, CONFIG_NAME, required=False, **kwargs) if path else {}
+        is_same_class = saved.get("architectures") == [cls.__name__]
+        if is_same_class and model.config.has_settings_of(saved):
+            wrong = [
+                *info["missing_keys"],
+                *info["unexpected_keys"],
+                *(key for key, *_ in info["mismatched_keys"]),
+            ]
+        else:  # whatever the head, the embeddings must be there
+            embeddings = model.get_input_embeddings().weight
+            wrong = [
+                key
+                for key, weight in model.named_parameters()
+                if weight is embeddings and key in info["missing_keys"]
+            ]
+        if saved and wrong:
+            raise ModelInputError(
+                f"{SAFE_WEIGHTS_NAME} and {CONFIG_NAME} of {path} belong to different models: {len(wrong)} "
+                f"of the weights do not fit, such as {min(wrong)}. Copy the whole folder of the model."
+            )
+        if info["mismatched_keys"] and not ignore_mismatched_sizes:
+            name, found, wanted = min(info["mismatched_keys"])
+            raise ModelInputError(
+                f"{name} is {list(found)} in {SAFE_WEIGHTS_NAME} of {path}, but these settings make it "
+                f"{list(wanted)}. Pass ignore_mismatched_sizes=True to start such weights anew."
+            )
+        if path and is_same_class and model.can_generate() and kwargs.get("generation_config") is None:
+            read_json(path, GENERATION_CONFIG_NAME, **kwargs)
+        return (model, info) if output_loading_info else model
 
     def save_pretrained(
         self, save_directory: str | PathLike[str], is_main_process: bool = True, *args: Any, **kwargs: Any

@@ -1,6 +1,4 @@
-"""Decoding one token at a time, in C where the kernel serves."""
-
-from typing import Any
+"""Run the decoder for one new token at a time: in C where the kernel supports the model, else in torch."""
 
 from torch import Tensor
 from torch.nn.functional import linear, pad
@@ -15,7 +13,7 @@ except ImportError:  # No compiler, or remote code on a machine without the pack
 
 
 class Stepper:
-    """Goes on from where `decoder` left `cache`. `output` is the matrix that turns its states into logits."""
+    """Continues from what `decoder` has put into `cache`. `output` is the weight of the LM head."""
 
     def __init__(
         self,
@@ -44,7 +42,7 @@ class Stepper:
         )
 
 
-def fastest_stepper(decoder: FameDecoder, output: Tensor, batch: int) -> Any:
-    """`Stepper`, or a class that is used like it."""
+def fastest_stepper(decoder: FameDecoder, output: Tensor, batch: int) -> type:
+    """`CompiledStepper` if it can run this decoder, else `Stepper`. The two have the same interface."""
     is_served = CompiledStepper is not None and CompiledStepper.serves(decoder, output, batch)
     return CompiledStepper if is_served else Stepper

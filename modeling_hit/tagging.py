@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self, overload
 
 import numpy as np
 import torch
 
+from modeling_hit.checkpoint_files import check_tokenizer_fits
 from modeling_hit.configuration_hit import HitConfig
 from modeling_hit.errors import ModelInputError
 from modeling_hit.modeling_hit import HitForTokenClassification
@@ -32,7 +33,8 @@ class TaggedWord(NamedTuple):
 class WordTagger:
     """`WordTagger.from_pretrained()("kya hua")` gives two `TaggedWord`s; many texts give a list each."""
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: HitForTokenClassification, tokenizer: HitTokenizer) -> None:
+        # Not isinstance: a checkpoint's remote code has its own copies of these classes.
         if not hasattr(model, "word_classifier") or not hasattr(tokenizer, "encode_words"):
             raise ModelInputError(
                 "A WordTagger needs a HIT token classifier and its tokenizer, "
@@ -41,33 +43,40 @@ class WordTagger:
         self.model, self.tokenizer = model, tokenizer
 
     @classmethod
-    def from_pretrained(cls, path: str | PathLike[str] | None = None, device: str = "cpu") -> "WordTagger":
+    def from_pretrained(
+        cls, path: str | PathLike[str] | None = None, device: str | torch.device = "cpu"
+    ) -> Self:
         """`path` is a folder or a Hub id. None is the shipped Hinglish language tagger."""
         name = released_checkpoint(SHIPPED_TAGGER if path is None else fspath(path))
         settings, _ = HitConfig.get_config_dict(name)
-        kinds = settings.get("architectures") or ["folder without a model"]
+        kinds = settings.get("architectures") or ["folder without a config.json"]
         if kinds != [HitForTokenClassification.__name__]:
             raise ModelInputError(f"{name} is a {kinds[0]}, and not a HIT token classifier.")
-        return cls(
-            HitForTokenClassification.from_pretrained(name).to(device), HitTokenizer.from_pretrained(name)
-        )
+        model, tokenizer = HitForTokenClassification.from_pretrained(name), HitTokenizer.from_pretrained(name)
+        check_tokenizer_fits(model, tokenizer, name)
+        return cls(model.to(device), tokenizer)
 
     @property
     def signature(self) -> str:
         """The model's name and a hash of its weights, for telling whether two scores had the same tagger."""
         digest = hashlib.sha256()
-        for _, weight in sorted(self.model.named_parameters()):
-            digest.update(weight.detach().cpu().float().contiguous().numpy())
+        for _, weight in sorted(self.model.state_dict().items()):
+            if weight.is_floating_point():
+                digest.update(weight.cpu().float().contiguous().numpy())
         return f"{Path(self.model.name_or_path).name or 'hit'}@{digest.hexdigest()[:8]}"
 
-    def __call__(self, texts: str | Iterable[str]) -> Any:
+    @overload
+    def __call__(self, texts: str) -> list[TaggedWord]: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, texts: Iterable[str]) -> list[list[TaggedWord]]: ...
+    def __call__(self, texts: str | Iterable[str]) -> list:
         return self._tag([texts])[0] if isinstance(texts, str) else list(self.stream(texts))
 
-    def stream(self, texts: Iterable[str]) -> Iterator[list[TaggedWord]]:
-        """Each text's words in turn. Memory does not grow with the number of texts."""
+    def stream(self, texts: str | Iterable[str]) -> Iterator[list[TaggedWord]]:
+        """Each text's words in turn, in constant memory. One string is one text."""
         chunk: list[str] = []
         size = 0
-        for text in texts:
+        for text in [texts] if isinstance(texts, str) else texts:
             if not isinstance(text, str):
                 raise TypeError(
                     f"Each text must be a string, not {text!r}. For lists of words, use label_words."
@@ -81,7 +90,7 @@ class WordTagger:
 
     def label_words(self, texts: Sequence[Sequence[str]]) -> list[list[str]]:
         """The labels of words that are split already."""
-        if any(isinstance(words, str) for words in texts):
+        if isinstance(texts, str) or any(isinstance(words, str) for words in texts):
             raise TypeError("label_words takes a list of words for each text. For strings, call the tagger.")
         return [labels for labels, _ in self._predict(texts)]
 
@@ -125,10 +134,10 @@ class WordTagger:
                 }
                 with torch.no_grad():
                     scores, labels = self.model(**tensors).logits.float().softmax(-1).cpu().max(-1)
-                for row, own, chances in zip(
+                for row, own, probabilities in zip(
                     batch, names[labels.numpy()].tolist(), scores.tolist(), strict=True
                 ):
-                    results[row] = (own[: len(texts[row])], chances[: len(texts[row])])
+                    results[row] = (own[: len(texts[row])], probabilities[: len(texts[row])])
         finally:
             self.model.train(was_training)
         return results

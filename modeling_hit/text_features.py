@@ -20,8 +20,8 @@ _FIRST_CHARACTER = 1 + len(_KINDS)
 _STRETCHED_LETTER = regex.compile(r"(\p{L})\1{3,}")
 
 
-def as_read(word: str, width: int) -> str:
-    """The characters that the model gets. A word of over `width` keeps its two ends, where affixes lie."""
+def spelling_for_model(word: str, width: int) -> str:
+    """The characters that the model reads. A word longer than `width` keeps its prefix and suffix."""
     word = normalize_word(word) or word
     if len(word) > 3:
         word = _STRETCHED_LETTER.sub(r"\1\1\1", word)
@@ -29,33 +29,33 @@ def as_read(word: str, width: int) -> str:
 
 
 class Alphabet(dict[int, str]):
-    """A character's id is twice its place, plus 1 for a capital, so both cases share a place. 0 is padding.
+    """The vocabulary of characters. An id is twice the character's index, plus 1 for a capital; 0 is padding.
 
     It is a table for `str.translate`, filled as characters turn up: a code point gives `chr(id)`.
     """
 
     def __init__(self, characters: str) -> None:
         self.characters = characters
-        self._places = {character: place for place, character in enumerate(characters, _FIRST_CHARACTER)}
+        self._indices = {character: index for index, character in enumerate(characters, _FIRST_CHARACTER)}
         self.size = 2 * (_FIRST_CHARACTER + len(characters))
 
     def __missing__(self, code_point: int) -> str:
         character = chr(code_point)
         kind = _KINDS.find(unicodedata.category(character)[0]) % len(_KINDS)
-        place = self._places.get(character.lower(), 1 + kind)
-        self[code_point] = chr(2 * place + character.isupper())
+        index = self._indices.get(character.lower(), 1 + kind)
+        self[code_point] = chr(2 * index + character.isupper())
         return self[code_point]
 
     def extended(self, words: Iterable[str], most: int = 5000) -> "Alphabet":
         """This alphabet, then the frequent characters of the distinct `words` that it lacks."""
         counts = Counter("".join(map(normalize_word, dict.fromkeys(words))).lower())
-        min_count = min(1 + counts.total() // 5000, 5)  # a small corpus has no character to spare
-        new = [key for key, count in counts.most_common() if count >= min_count and key not in self._places]
+        min_count = min(1 + counts.total() // 5000, 5)  # a small corpus keeps its rare characters too
+        new = [key for key, count in counts.most_common() if count >= min_count and key not in self._indices]
         return Alphabet(self.characters + "".join(new[: max(most - len(self.characters), 0)]))
 
     def encode(self, words: Sequence[str], width: int) -> np.ndarray:
         """[words, width] ids."""
-        rows = [as_read(word, width).translate(self) for word in words]
+        rows = [spelling_for_model(word, width).translate(self) for word in words]
         return np.array(rows, dtype=f"U{width}").view(np.uint32).reshape(-1, width).astype(np.int64)
 
 
@@ -75,7 +75,7 @@ def character_ngrams(words: Sequence[str], longest: int) -> Iterator[str]:
 
 @dataclass
 class Tfidf:
-    """Word features, then character features. Each kind has sublinear counts and a length of 1."""
+    """Word features, then character features. Each kind has sublinear counts, and is L2-normalised."""
 
     word_idf: dict[str, float]
     character_idf: dict[str, float]
@@ -114,5 +114,5 @@ class Tfidf:
             length = math.hypot(*raw)
             ids += [feature for feature, _ in counts]
             values += [value / length for value in raw]
-        # One empty feature keeps the lists' types known to whatever makes tensors of them.
+        # Empty lists would become tensors of the wrong dtype, so a text without features gets one of value 0.
         return (ids, values) if ids else ([0], [0.0])

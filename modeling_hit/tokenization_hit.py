@@ -1,15 +1,21 @@
-"""HIT's tokenizer: one token for each word, with the word's characters beside it."""
+"""HIT's tokenizer: one token for each word, with the word's characters beside it.
+
+transformers has no public hook for further per-token inputs. This module therefore overrides `_encode_plus`,
+`_pad`, `_save_pretrained` and the two `_switch_to_..._mode` methods, as its own LayoutLM tokenizers do.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from tokenizers import Encoding, Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
+from torch import Tensor
 from transformers import BatchEncoding, PreTrainedTokenizerFast
 
+from modeling_hit.checkpoint_files import check_tokenizer_files, find_file, read_json
 from modeling_hit.errors import ModelInputError
 from modeling_hit.remote_code import SavesItsCode
 from modeling_hit.text_features import Alphabet, Tfidf
@@ -24,13 +30,14 @@ _SPECIAL_TOKENS = {
     "eos_token": "[EOS]",
     "mask_token": "[MASK]",
 }
+_PIPELINE_FLAGS = ("return_offsets_mapping", "return_special_tokens_mask")  # of token classification
 _TFIDF_INPUTS = ["tfidf_ids", "tfidf_values"]
 # What a decoder writes for its source's first, second, ... unknown word. No text splits into these.
 COPY_TOKENS = [f"[copy{number}]" for number in range(1, 17)]
 
 
 class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
-    """Make one with `from_texts`. Words that come split stay whole, and only targets get an end token.
+    """Make one with `from_texts`. Words that are split already stay whole, and only targets get [EOS].
 
     Beside `input_ids` it returns `character_ids`, [words, max_word_length], and, if it has a `tfidf`,
     `tfidf_ids` and `tfidf_values`.
@@ -43,6 +50,20 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
     def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> dict[str, Any]:
         """Use tokenizer.json as it is. The stock method takes it apart for a subclass to rebuild."""
         return kwargs
+
+    @classmethod
+    def from_pretrained(
+        cls, pretrained_model_name_or_path: str | PathLike[str], *args: Any, **kwargs: Any
+    ) -> Self:
+        """As the stock method, but a missing, damaged or foreign file is an error that names it."""
+        path = pretrained_model_name_or_path
+        if not find_file(path, "tokenizer_config.json", **kwargs) and not Path(path).is_dir():
+            return super().from_pretrained(path, *args, **kwargs)  # its error says why the Hub gave nothing
+        check_tokenizer_files(path, **kwargs)
+        read_json(path, "tfidf.json", required=False, **kwargs)
+        if "characters" not in read_json(path, "tokenizer_config.json", **kwargs):
+            raise ModelInputError(f"tokenizer_config.json of {path} belongs to another model than HIT.")
+        return super().from_pretrained(path, *args, **kwargs)
 
     def __init__(
         self,
@@ -72,7 +93,15 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
             format_version=format_version,
             **{**_SPECIAL_TOKENS, **kwargs},
         )
-        self._tokenizer.normalizer = normalizers.Lowercase() if do_lower_case else normalizers.Sequence([])
+        self.backend_tokenizer.normalizer = (
+            normalizers.Lowercase() if do_lower_case else normalizers.Sequence([])
+        )
+        # Older checkpoints saved another pattern, and must split text as `split_words` does.
+        self.backend_tokenizer.pre_tokenizer = pre_tokenizers.Split(
+            Regex(WORD_PATTERN), "removed", invert=True
+        )
+        if not isinstance(self.backend_tokenizer.model, models.WordPiece):
+            self._set_vocabulary(self.backend_tokenizer.get_vocab(with_added_tokens=False))
         self._switch_to_input_mode()
 
     @classmethod
@@ -82,11 +111,10 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         vocab_size: int = 30_000,
         min_count: int = 2,
         **settings: Any,
-    ) -> "HitTokenizer":
+    ) -> Self:
         """A tokenizer that knows the frequent words and characters of `texts`: strings, or lists of words."""
         special = {token: place for place, token in enumerate(_SPECIAL_TOKENS.values())}
         backend = Tokenizer(models.WordLevel(special, _SPECIAL_TOKENS["unk_token"]))
-        backend.pre_tokenizer = pre_tokenizers.Split(Regex(WORD_PATTERN), "removed", invert=True)
         tokenizer = cls(tokenizer_object=backend, **settings)
         tokenizer.learn(texts, vocab_size, min_count)
         return tokenizer
@@ -95,6 +123,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         self, texts: Iterable[str | Sequence[str]], vocab_size: int = 30_000, min_count: int = 2
     ) -> None:
         """Add the frequent words and characters of `texts`. Those already known keep their ids."""
+        texts = [texts] if isinstance(texts, str) else texts
         written = Counter(
             word for text in texts for word in (split_words(text) if isinstance(text, str) else text)
         )
@@ -105,8 +134,18 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         for word, count in counts.most_common():
             if word and count >= min_count and len(vocabulary) < vocab_size:
                 vocabulary.setdefault(word, len(vocabulary))
-        self._tokenizer.model = models.WordLevel(vocabulary, self.unk_token)
+        self._set_vocabulary(vocabulary)
         self.alphabet = self.alphabet.extended(written)
+
+    def _set_vocabulary(self, vocabulary: dict[str, int]) -> None:
+        # A WordPiece model without sub-words looks words up as WordLevel does. But the token-classification
+        # pipeline trusts only such a model to know where words end, and would otherwise split at spaces.
+        self.backend_tokenizer.model = models.WordPiece(
+            vocabulary,
+            unk_token=self.unk_token,
+            continuing_subword_prefix="[no sub-words]",
+            max_input_chars_per_word=max(map(len, vocabulary)),
+        )
 
     @property
     def characters(self) -> str:
@@ -129,9 +168,9 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         """The base class sets them, but they follow from `tfidf`."""
 
     def encode_words(self, texts: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
-        """Padded `input_ids`, `attention_mask` and `character_ids` for lists of words: the quick way.
+        """Padded `input_ids`, `attention_mask` and `character_ids` for lists of words.
 
-        No word is read as a special token.
+        It is quicker than calling the tokenizer, and reads no word as a special token.
         """
         places: dict[str, int] = {}
         flat = [places.setdefault(word, len(places)) for words in texts for word in words]
@@ -147,7 +186,9 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
             "character_ids": characters[grid],
         }
 
-    def decode_with_sources(self, sequences: Any, sources: Sequence[str]) -> list[str]:
+    def decode_with_sources(
+        self, sequences: Tensor | Sequence[Sequence[int]], sources: Sequence[str]
+    ) -> list[str]:
         """What `generate` wrote for each of `sources`, with the unknown words that it copied from them.
 
         With `num_return_sequences`, a source's outputs follow one another, as `generate` gives them.
@@ -164,16 +205,16 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         each = len(sequences) // len(sources)
         return [" ".join(self.written_words(ids, unknown[row // each])) for row, ids in enumerate(sequences)]
 
-    def written_words(self, ids: Any, unknown_words: Sequence[str]) -> list[str]:
+    def written_words(self, ids: Tensor | Sequence[int], unknown_words: Sequence[str]) -> list[str]:
         """The words of one output, whose source had these `unknown_words`."""
         copies = dict(zip(COPY_TOKENS, unknown_words, strict=False))
         return [copies.get(word, word) for word in self.convert_ids_to_tokens(ids, skip_special_tokens=True)]
 
     def _spelling(self, word: str) -> str:
-        return normalize_word(word.lower() if self.do_lower_case else word)
+        return normalize_word(word).lower() if self.do_lower_case else normalize_word(word)
 
     def _word_id(self, word: str) -> int:
-        found = self._tokenizer.token_to_id(self._spelling(word))
+        found = self.backend_tokenizer.token_to_id(self._spelling(word))
         return found if found is not None and found >= len(_SPECIAL_TOKENS) else self._unknown_id
 
     _unknown_id = list(_SPECIAL_TOKENS).index("unk_token")
@@ -187,7 +228,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
     def _set_mode(self, for_targets: bool) -> None:
         self._for_targets = for_targets
         end = f" {self.eos_token}" if for_targets else ""
-        self._tokenizer.post_processor = processors.TemplateProcessing(
+        self.backend_tokenizer.post_processor = processors.TemplateProcessing(
             single=f"$A{end}",
             pair=f"$A {self.eos_token} $B:1{end}",
             special_tokens=[(self.eos_token, self.eos_token_id)],
@@ -195,8 +236,8 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
 
     def _encode_plus(
         self,
-        text: Any,
-        text_pair: Any = None,
+        text: str | Sequence,
+        text_pair: str | Sequence | None = None,
         *,
         is_split_into_words: bool = False,
         return_tensors: str | None = None,
@@ -208,27 +249,29 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         if batched and not text:
             raise ModelInputError("The list of texts is empty. Give the tokenizer one text or more.")
         texts, pairs = (text, text_pair) if batched else ([text], [text_pair] if text_pair else None)
-        splitter = self._tokenizer.pre_tokenizer
+        splitter = self.backend_tokenizer.pre_tokenizer
         if is_split_into_words:
-            self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence([])
+            self.backend_tokenizer.pre_tokenizer = pre_tokenizers.Sequence([])
         try:
             batch = super()._encode_plus(texts, pairs, is_split_into_words=is_split_into_words, **kwargs)
         finally:
-            self._tokenizer.pre_tokenizer = splitter
+            self.backend_tokenizer.pre_tokenizer = splitter
         inputs = list(zip(texts, pairs, strict=True)) if pairs else texts
         origins = batch.get("overflow_to_sample_mapping", range(len(inputs)))
         rows = [
             self._spelt_words(encoding, inputs[origin], is_split_into_words)
             for encoding, origin in zip(batch.encodings, origins, strict=True)
         ]
-        self._add_word_inputs(batch, rows, padded=bool(self._tokenizer.padding or return_tensors))
+        self._add_word_inputs(batch, rows, padded=bool(self.backend_tokenizer.padding or return_tensors))
+        if return_tensors and not batched and all(map(kwargs.get, _PIPELINE_FLAGS)):
+            self._keep_words_apart(batch, rows)
         if return_tensors:
             return self._to_tensors(batch, return_tensors)
         if batched or kwargs.get("return_overflowing_tokens"):
             return batch
         return BatchEncoding({name: values[0] for name, values in batch.items()}, batch.encodings)
 
-    def _spelt_words(self, encoding: Encoding, source: Any, is_split: bool) -> list[str]:
+    def _spelt_words(self, encoding: Encoding, source: Sequence, is_split: bool) -> list[str]:
         """Each token as the text spells it; "" for special tokens. The backend forgets unknown words."""
         sides = source if encoding.n_sequences == 2 else [source]
         words = []
@@ -259,11 +302,25 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
             for name, lists in zip(_TFIDF_INPUTS, zip(*features, strict=True), strict=True):
                 batch[name] = _padded_features(lists) if padded else list(lists)
 
+    def _keep_words_apart(self, batch: BatchEncoding, rows: list[list[str]]) -> None:
+        """Stop the token-classification pipeline from joining a word to the one before it.
+
+        It takes a known token for a sub-word if the text spells it with more or fewer characters, as with a
+        joiner or a nukta. Such words are shown to it as unknown, and the model reads `normalized_ids`.
+        """
+        batch["normalized_ids"] = batch["input_ids"]
+        batch["input_ids"] = [
+            [
+                id if len(self._spelling(word)) == len(word) else self._unknown_id
+                for id, word in zip(ids, words, strict=True)
+            ]
+            for ids, words in zip(batch["input_ids"], rows, strict=True)
+        ]
+
     def _to_tensors(self, batch: BatchEncoding, kind: str | None) -> BatchEncoding:
         batch.convert_to_tensors(kind)
-        if (
-            "character_ids" in batch and kind and 0 in batch["input_ids"].shape
-        ):  # lists of nothing have no width
+        # Empty lists do not tell the tensor its last dimension.
+        if "character_ids" in batch and kind and 0 in batch["input_ids"].shape:
             batch["character_ids"] = batch["character_ids"].reshape(
                 *batch["input_ids"].shape, self.max_word_length
             )
@@ -305,7 +362,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         return super()._save_pretrained(save_directory, file_names, legacy_format, filename_prefix)
 
 
-def _padded_features(rows: Sequence[Any]) -> list[list[Any]]:
+def _padded_features(rows: Sequence) -> list[list[float]]:
     lists = [row if isinstance(row, list) else row.tolist() for row in rows]
     longest = max(map(len, lists))
     return [row + [0] * (longest - len(row)) for row in lists]

@@ -1,13 +1,12 @@
 """Open a checkpoint by its folder, its Hub id or the name of a released one. None of its code is run."""
 
 from pathlib import Path
-from typing import Any
 
-from safetensors import SafetensorError
-from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig
+from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 import modeling_hit
 import modeling_paradox
+from modeling_hit.checkpoint_files import check_tokenizer_files, check_tokenizer_fits
 from modeling_hit.released import released_checkpoint
 from paradox_hit.errors import InputError
 
@@ -21,20 +20,22 @@ def model_type_of(checkpoint: str) -> str:
     return str(PreTrainedConfig.get_config_dict(path)[0].get("model_type"))
 
 
-def load_config(checkpoint: str, model_type: str) -> Any:
+def load_config(checkpoint: str, model_type: str) -> PreTrainedConfig:
     if (found := model_type_of(checkpoint)) != model_type:
         raise InputError(f"{checkpoint} is a {found} model, but this needs a {model_type} model.")
     return AutoConfig.from_pretrained(released_checkpoint(checkpoint), trust_remote_code=False)
 
 
-def load_checkpoint(checkpoint: str, model_type: str, auto_class: Any = None) -> tuple[Any, Any]:
+def load_checkpoint(
+    checkpoint: str, model_type: str, auto_class: type[PreTrainedModel] | None = None
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     """The model and its tokenizer. Without `auto_class`, the model has the class that it was saved from."""
     path, config = released_checkpoint(checkpoint), load_config(checkpoint, model_type)
-    auto_class = auto_class or getattr(MODEL_PACKAGES[model_type], config.architectures[0])
-    try:
-        model = auto_class.from_pretrained(path, config=config, trust_remote_code=False)
-    except SafetensorError as error:
-        raise InputError(
-            f"The weights of {checkpoint} are damaged or cut off ({error}). Copy them again."
-        ) from error
-    return model, AutoTokenizer.from_pretrained(path, trust_remote_code=False)
+    saved_class = getattr(MODEL_PACKAGES[model_type], (config.architectures or ["none"])[0], None)
+    if (model_class := auto_class or saved_class) is None:
+        raise InputError(f"config.json of {checkpoint} names no class of {model_type} under architectures.")
+    model = model_class.from_pretrained(path, config=config, trust_remote_code=False)
+    check_tokenizer_files(path)
+    tokenizer = AutoTokenizer.from_pretrained(path, trust_remote_code=False)
+    check_tokenizer_fits(model, tokenizer, path)
+    return model, tokenizer

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from paradox_hit.corpora.splits import Record
 
 
-class Lesson(NamedTuple):
-    """It holds no test rows."""
+class Experiment(NamedTuple):
+    """The data that a system may learn from, which has no test rows, and where it may write."""
 
     task: str
     train: list[Record]

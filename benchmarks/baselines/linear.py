@@ -11,37 +11,37 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_union
 from sklearn.svm import LinearSVC
 
-from baselines.interface import Lesson, Trained
+from baselines.interface import Experiment, Trained
 from paradox_hit.corpora.splits import Record
 
 
-def tfidf_svm(lesson: Lesson) -> Trained:
+def tfidf_svm(experiment: Experiment) -> Trained:
     features = make_union(
         TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\S+", sublinear_tf=True),
         TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 5), min_df=2, sublinear_tf=True),
     )
-    train = features.fit_transform([row["text"] for row in lesson.train])
-    validation = features.transform([row["text"] for row in lesson.validation])
-    labels = [row["label"] for row in lesson.train]
+    train = features.fit_transform([row["text"] for row in experiment.train])
+    validation = features.transform([row["text"] for row in experiment.validation])
+    labels = [row["label"] for row in experiment.train]
     candidates = (
         LinearSVC(C=strength, class_weight=weights, dual=True, tol=1e-2, random_state=0).fit(train, labels)
         for strength, weights in product((0.03, 0.1, 0.3, 1.0), (None, "balanced"))
     )
-    best = max(candidates, key=lambda svm: lesson.score(svm.predict(validation).tolist()))
+    best = max(candidates, key=lambda svm: experiment.score(svm.predict(validation).tolist()))
     return Trained(lambda rows: best.predict(features.transform([row["text"] for row in rows])).tolist())
 
 
-def crf(lesson: Lesson) -> Trained:
+def crf(experiment: Experiment) -> Trained:
     trainer = pycrfsuite.Trainer(verbose=False)
-    for row in lesson.train:
+    for row in experiment.train:
         trainer.append(_features(row["tokens"]), row["tags"])
-    lesson.folder.mkdir(parents=True, exist_ok=True)
+    experiment.folder.mkdir(parents=True, exist_ok=True)
     candidates = []
     for l1, l2 in [(0.1, 0.1), (0.0, 0.3)]:
         trainer.set_params({"c1": l1, "c2": l2, "max_iterations": 60, "feature.possible_transitions": True})
-        trainer.train(str(file := lesson.folder / f"{l1}-{l2}.crfsuite"))
+        trainer.train(str(file := experiment.folder / f"{l1}-{l2}.crfsuite"))
         candidates.append(partial(_tag, file))
-    return Trained(max(candidates, key=lambda predict: lesson.score(predict(lesson.validation))))
+    return Trained(max(candidates, key=lambda predict: experiment.score(predict(experiment.validation))))
 
 
 def _tag(file: Path, rows: list[Record]) -> list[Any]:

@@ -12,7 +12,7 @@ from transformers import (
     set_seed,
 )
 
-from baselines.interface import Lesson, Trained
+from baselines.interface import Experiment, Trained
 from modeling_hit.tagging import length_batches
 from paradox_hit.corpora.splits import Record
 from paradox_hit.training import Task, TrainingArguments, train
@@ -29,9 +29,9 @@ _RECIPE = {
 
 
 class _Bert:
-    def __init__(self, lesson: Lesson) -> None:
-        self.tags_words = lesson.task == "token-classification"
-        self.labels = sorted({label for row in lesson.train for label in self._labels(row)})
+    def __init__(self, experiment: Experiment) -> None:
+        self.tags_words = experiment.task == "token-classification"
+        self.labels = sorted({label for row in experiment.train for label in self._labels(row)})
         self.tokenizer = AutoTokenizer.from_pretrained(NAME)
         kind = AutoModelForTokenClassification if self.tags_words else AutoModelForSequenceClassification
         self.model = kind.from_pretrained(NAME, num_labels=len(self.labels))
@@ -75,18 +75,21 @@ class _Bert:
         return [found[place] for place in range(len(rows))]
 
 
-def mbert(lesson: Lesson) -> Trained:
-    set_seed(lesson.seed)
-    bert = _Bert(lesson)
+def mbert(experiment: Experiment) -> Trained:
+    set_seed(experiment.seed)
+    bert = _Bert(experiment)
     task = Task(
         bert.model,
         bert.tokenizer,
-        lesson.train,
-        bert.lengths(lesson.train),
+        experiment.train,
+        bert.lengths(experiment.train),
         bert.collate,
-        validate=lambda _: {"score": lesson.score(bert.predict(lesson.validation))},
+        validate=lambda _: {"score": experiment.score(bert.predict(experiment.validation))},
         metric="score",
         greater_is_better=True,
     )
-    train(task, TrainingArguments(str(lesson.folder), lesson.is_finished, seed=lesson.seed, **_RECIPE))
+    train(
+        task,
+        TrainingArguments(str(experiment.folder), experiment.is_finished, seed=experiment.seed, **_RECIPE),
+    )
     return Trained(bert.predict, bert.model.num_parameters())

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from baselines.interface import Lesson
+from baselines.interface import Experiment
 from filelock import FileLock, Timeout
 
 from hit_study.plan import folder_of, source_of, system_of
@@ -54,8 +54,10 @@ def _measure(run: Run, root: Path) -> dict[str, Any]:
     def score(predictions: list[Any]) -> float:
         return scores_of(splits["validation"], predictions)[metric_of(run.data)]
 
-    lesson = Lesson(NAMED_SETS[run.data].task, splits["train"], splits["validation"], score, run.seed, folder)
-    trained = system_of(run, root)(lesson)
+    experiment = Experiment(
+        NAMED_SETS[run.data].task, splits["train"], splits["validation"], score, run.seed, folder
+    )
+    trained = system_of(run, root)(experiment)
     seconds = None if is_resumed else round(time.perf_counter() - start)
     scores = held_out_scores(run.data, lambda split: trained.predict(splits[split]))
     if run.system not in ("hit", "source"):

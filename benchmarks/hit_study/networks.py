@@ -4,18 +4,19 @@ import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
 from baselines.bilstm import BiLstm
-from baselines.interface import Lesson, Trained
+from baselines.interface import Experiment, Trained
 from datasets import Dataset, DatasetDict
+from transformers import PreTrainedModel
 
 from modeling_hit.words import split_words
 from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.corpora.splits import Record
 from paradox_hit.tasks.hit import hit_task, parse_arguments
-from paradox_hit.tasks.hit.heads import HEADS
+from paradox_hit.tasks.hit.head import Head
+from paradox_hit.tasks.hit.model_setup import HEADS
 from paradox_hit.training import train
 
 _BATCH = 32
@@ -35,39 +36,40 @@ def _words(row: Record) -> list[str]:
     return row.get("tokens") or split_words(row.get("text") or f"{row['source']} {row['target']}")
 
 
-def hit(lesson: Lesson, flags: Sequence[str], most_words: int, with_lstm: bool = False) -> Trained:
-    updates = updates_for(lesson.task, lesson.train, most_words)
+def hit(experiment: Experiment, flags: Sequence[str], most_words: int, with_lstm: bool = False) -> Trained:
+    updates = updates_for(experiment.task, experiment.train, most_words)
     defaults = {
-        "task": lesson.task,
-        "data": lesson.folder.parent.name,
-        "output_dir": str(lesson.folder),
-        "overwrite_output_dir": lesson.is_finished,
+        "task": experiment.task,
+        "data": experiment.folder.parent.name,
+        "output_dir": str(experiment.folder),
+        "overwrite_output_dir": experiment.is_finished,
         "max_steps": updates,
         "eval_steps": math.ceil(updates / _VALIDATIONS),
-        "seed": lesson.seed,
+        "seed": experiment.seed,
     }
     args, training = parse_arguments(list(flags), defaults)
-    data = DatasetDict(train=Dataset.from_list(lesson.train), validation=Dataset.from_list(lesson.validation))
+    data = DatasetDict(
+        train=Dataset.from_list(experiment.train), validation=Dataset.from_list(experiment.validation)
+    )
     task = hit_task(args, training, data)
     if with_lstm:
         task.model.hit.encoder.stack = BiLstm(task.model.config.d_model)
     train(task, training)
-    head = HEADS[lesson.task](task.model.config, task.tokenizer)
+    head = HEADS[experiment.task](task.model.config, task.tokenizer)
     return Trained(
         partial(_predict, head, task.model), task.model.num_parameters(), task.model.config.linear_share
     )
 
 
-def with_beams(lesson: Lesson, checkpoint: Path) -> Trained:
+def with_beams(experiment: Experiment, checkpoint: Path) -> Trained:
     """A trained translator, which searches and avoids repeating itself."""
     model, tokenizer = load_checkpoint(str(checkpoint), "hit")
     model.generation_config.update(
         num_beams=3, length_penalty=1.5, no_repeat_ngram_size=3, repetition_penalty=1.2
     )
-    return Trained(partial(_predict, HEADS[lesson.task](model.config, tokenizer), model))
+    return Trained(partial(_predict, HEADS[experiment.task](model.config, tokenizer), model))
 
 
 @torch.no_grad()
-def _predict(head: Any, model: Any, rows: list[Record]) -> list[Any]:
-    predicted = head.predict(model, [head.prepare(head.read(row)) for row in rows])
-    return predicted[0] if head.writes_words else predicted
+def _predict(head: Head, model: PreTrainedModel, rows: list[Record]) -> list:
+    return head.predict(model, [head.prepare(head.read(row)) for row in rows])

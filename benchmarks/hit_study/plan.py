@@ -5,7 +5,7 @@ from functools import partial
 from itertools import permutations, product
 from pathlib import Path
 
-from baselines.interface import Lesson, Trained
+from baselines.interface import Experiment, Trained
 from baselines.linear import crf, tfidf_svm
 from baselines.mbert import mbert
 from baselines.trivial_replies import copy_source, nearest_turn
@@ -78,7 +78,7 @@ def folder_of(run: Run, root: Path) -> Path:
     return root / run.data / f"{run.system}-{run.seed}"
 
 
-def system_of(run: Run, root: Path) -> Callable[[Lesson], Trained]:
+def system_of(run: Run, root: Path) -> Callable[[Experiment], Trained]:
     if run.system in _BASELINES:
         return _BASELINES[run.system]
     if run.system == "beams":

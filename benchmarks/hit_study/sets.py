@@ -6,7 +6,7 @@ from typing import Any
 from modeling_hit.words import split_words
 from paradox_hit.corpora import NAMED_SETS, load_task_data
 from paradox_hit.corpora.splits import Record, Splits
-from paradox_hit.tasks.hit.scores import label_scores, tag_scores, text_scores
+from paradox_hit.tasks.hit.metrics import label_scores, tag_scores, text_scores
 
 Scores = dict[str, float]
 

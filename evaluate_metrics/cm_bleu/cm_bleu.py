@@ -1,8 +1,7 @@
 """The `evaluate` module cm_bleu."""
 
-from evaluate_metrics.base import CodeMixingMetric, Examples
-from evaluate_metrics.bleu import bleu_scores
-from evaluate_metrics.options import Options
+from evaluate_metrics.base import CodeMixingMetric, Examples, Options
+from evaluate_metrics.formulas import bleu_scores
 from evaluate_metrics.tagging import TagReader, tag_pairs
 
 

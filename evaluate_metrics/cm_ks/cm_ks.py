@@ -1,8 +1,7 @@
 """The `evaluate` module cm_ks."""
 
-from evaluate_metrics.base import CodeMixingMetric, Examples
-from evaluate_metrics.mixing import cmi_distance
-from evaluate_metrics.options import Options
+from evaluate_metrics.base import CodeMixingMetric, Examples, Options
+from evaluate_metrics.formulas import cmi_distance
 from evaluate_metrics.tagging import TagReader, tag_pairs
 
 

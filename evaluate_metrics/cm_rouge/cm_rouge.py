@@ -1,8 +1,7 @@
 """The `evaluate` module cm_rouge."""
 
-from evaluate_metrics.base import CodeMixingMetric, Examples
-from evaluate_metrics.options import Options
-from evaluate_metrics.rouge import rouge_1, rouge_l
+from evaluate_metrics.base import CodeMixingMetric, Examples, Options
+from evaluate_metrics.formulas import rouge_1, rouge_l
 from evaluate_metrics.tagging import TagReader, tag_pairs
 
 

@@ -1,8 +1,7 @@
 """The `evaluate` module cmi."""
 
-from evaluate_metrics.base import CodeMixingMetric, Examples
-from evaluate_metrics.mixing import author_means, cmi
-from evaluate_metrics.options import Options
+from evaluate_metrics.base import CodeMixingMetric, Examples, Options
+from evaluate_metrics.formulas import author_means, cmi
 from evaluate_metrics.tagging import TagReader
 
 

@@ -1,9 +1,7 @@
 """The `evaluate` module code_mixing_stats."""
 
-from evaluate_metrics.base import CodeMixingMetric, Examples
-from evaluate_metrics.mixing import mixing_statistics
-from evaluate_metrics.options import Options
-from evaluate_metrics.scripts import script_shares
+from evaluate_metrics.base import CodeMixingMetric, Examples, Options
+from evaluate_metrics.formulas import mixing_statistics, script_shares
 from evaluate_metrics.tagging import LanguageTagger, TagReader
 
 

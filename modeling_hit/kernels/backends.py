@@ -11,6 +11,12 @@ from modeling_hit.kernels import cpu
 DTYPES = (torch.float32, torch.bfloat16, torch.float16)
 TRITON_INTERPRETS = os.environ.get("TRITON_INTERPRET") == "1"
 BACKENDS = (*cpu.BACKENDS, *(["triton"] if find_spec("triton") else []))
+# The widest heads whose Triton tiles fit 64 KiB of shared memory, which all recent NVIDIA GPUs have.
+WIDEST_TRITON_HEAD = {"elementwise": 512, "outer": 64}
+
+
+def fits(backend: str, head_size: int, form: str) -> bool:
+    return backend != "triton" or head_size <= WIDEST_TRITON_HEAD[form]
 
 
 def serves(backend: str, device_type: str) -> bool:

@@ -1,4 +1,8 @@
-"""The kernels as torch operators, which autograd, autocast and torch.compile understand."""
+"""The kernels as torch operators, which autograd, autocast and torch.compile understand.
+
+torch has no public way to ask whether a call is being traced or transformed. The private calls for that are
+all in this module, and tests/kernels/test_registration.py covers them.
+"""
 
 from typing import Any
 
@@ -8,7 +12,7 @@ from torch.autograd import forward_ad
 
 from modeling_hit.errors import ModelInputError
 from modeling_hit.kernels import Settings, empty_by_token
-from modeling_hit.kernels.backends import DTYPES, launcher, serves
+from modeling_hit.kernels.backends import DTYPES, fits, launcher, serves
 from modeling_hit.outer_oracle import check_tensors
 
 FORWARD, BACKWARD = "paradox_hit::outer_attention", "paradox_hit::outer_attention_backward"
@@ -64,11 +68,16 @@ def _check(
     value: Tensor,
     key_mask: Tensor | None,
     query_mask: Tensor | None,
-    backend: str,
+    settings: Settings,
 ) -> None:
     check_tensors(query, key, value, key_mask, query_mask)
     if query.dtype not in DTYPES:
         raise TypeError(f"the kernels take one of {DTYPES}, got {query.dtype}")
+    backend, form = settings.backend, "outer" if settings.outer else "elementwise"
+    if not fits(backend, query.shape[3], form):
+        raise ModelInputError(
+            f"heads of {query.shape[3]} channels are too wide for {backend} in the {form} form"
+        )
     if not serves(backend, query.device.type):
         raise ModelInputError(f"there is no kernel {backend!r} for tensors on {query.device}")
 
@@ -78,7 +87,7 @@ def _forward(
     query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None, query_mask: Tensor | None, *rest: Any
 ) -> Tensor:
     settings = Settings(*rest)
-    _check(query, key, value, key_mask, query_mask, settings.backend)
+    _check(query, key, value, key_mask, query_mask, settings)
     if not (query.numel() and key.numel()):
         return empty_by_token(query, settings.outer).zero_()
     return launcher(settings.backend).forward(query, key, value, key_mask, query_mask, settings)
@@ -87,7 +96,7 @@ def _forward(
 @torch.library.impl(BACKWARD, ("cpu", "cuda"))
 def _backward(grad_out: Tensor, query: Tensor, key: Tensor, value: Tensor, *rest: Any) -> list[Tensor]:
     masks, settings = rest[:2], Settings(*rest[2:])
-    _check(query, key, value, rest[0], rest[1], settings.backend)
+    _check(query, key, value, rest[0], rest[1], settings)
     shape = [*query.shape[:3], query.shape[3] ** (2 if settings.outer else 1)]
     if (list(grad_out.shape), grad_out.dtype, grad_out.device) != (shape, query.dtype, query.device):
         raise ModelInputError(

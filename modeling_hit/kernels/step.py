@@ -1,7 +1,6 @@
 """Runs a whole decoding step in C. Between torch's operators, a small decoder spends half its time."""
 
-from ctypes import Structure, addressof, c_bool, c_float, c_int, c_ssize_t, c_void_p
-from typing import Any
+from ctypes import Array, Structure, addressof, c_bool, c_float, c_int, c_ssize_t, c_void_p
 
 import torch
 from torch import Tensor, nn
@@ -10,8 +9,9 @@ from transformers.activations import ACT2FN
 from transformers.cache_utils import Cache, EncoderDecoderCache
 
 from modeling_hit.errors import ModelInputError
-from modeling_hit.fame import rotation, sinusoids
+from modeling_hit.fame import Fame, rotation, sinusoids
 from modeling_hit.kernels._outer_cpu import step
+from modeling_hit.layers import FameDecoder
 from modeling_hit.outer_attention import outer_attention_backend
 
 _SELF_ATTENTION, _CROSS_ATTENTION = 0, 1
@@ -24,7 +24,7 @@ _SPARE_ROOM = 48  # tokens by which the store of keys and values grows
 _SCRATCH_PER_TOKEN = 3 * 16  # floats, in the widest vectors
 
 
-def _fields(kind: Any, names: str) -> list[tuple[str, Any]]:
+def _fields(kind: type, names: str) -> list[tuple[str, type]]:
     return [(name, kind) for name in names.split()]
 
 
@@ -66,11 +66,11 @@ def _linear(weight: Tensor, bias: Tensor | None = None) -> _Linear:
     return _Linear(weight.data_ptr(), None if bias is None else bias.data_ptr(), *weight.shape)
 
 
-def _norm(norm: Any) -> _Norm:
+def _norm(norm: nn.LayerNorm) -> _Norm:
     return _Norm(norm.weight.data_ptr(), norm.bias.data_ptr(), norm.eps)
 
 
-def _sublayer(kind: int, norm: Any, into: Any, out: Any) -> _Sublayer:
+def _sublayer(kind: int, norm: nn.LayerNorm, into: nn.Linear, out: nn.Linear) -> _Sublayer:
     return _Sublayer(kind, _norm(norm), _linear(into.weight, into.bias), _linear(out.weight, out.bias))
 
 
@@ -81,6 +81,7 @@ def _is_plain(weight: Tensor) -> bool:
 
 def _is_stock(module: nn.Module) -> bool:
     """The kernel reads weights and calls no module, so it would miss a hook, an adapter or a subclass."""
+    # torch lists a module's hooks only in these private fields.
     is_ours = type(module).__name__ in _OWN_MODULES
     is_changed = module._forward_hooks or module._forward_pre_hooks or "forward" in vars(module)
     return (is_ours or type(module) in _TORCH_MODULES) and not (is_changed or module.training)
@@ -90,7 +91,7 @@ class CompiledStepper:
     """`modeling_hit.stepping.Stepper`, for the decoders that it `serves`. It leaves `cache` as it is."""
 
     @staticmethod
-    def serves(decoder: Any, output: Tensor, batch: int) -> bool:
+    def serves(decoder: FameDecoder, output: Tensor, batch: int) -> bool:
         return (
             outer_attention_backend(output.device).startswith("c-")
             and batch <= _MOST_ROWS
@@ -104,7 +105,7 @@ class CompiledStepper:
 
     def __init__(
         self,
-        decoder: Any,
+        decoder: FameDecoder,
         output: Tensor,
         cache: EncoderDecoderCache,
         mask: Tensor | None,
@@ -121,7 +122,8 @@ class CompiledStepper:
             )
         }
         self.rows, self.positions = torch.arange(batch), self.masks[_SELF_ATTENTION].sum(1)
-        self.known: dict[int, Tensor] = {}  # by sublayer; the structures hold only their addresses
+        # The keys and values of each sublayer. This keeps them alive: the C structures hold only addresses.
+        self.known: dict[int, Tensor] = {}
         self.sublayers = self._describe_sublayers(cache)
         widest = max(one.into.outputs for one in self.sublayers)
         self.narrow, self.wide = output.new_empty(2, batch * widest)
@@ -143,10 +145,10 @@ class CompiledStepper:
         )
         self._make_room()
 
-    def _describe_sublayers(self, cache: EncoderDecoderCache) -> Any:
+    def _describe_sublayers(self, cache: EncoderDecoderCache) -> Array:
         sublayers: list[_Sublayer] = []
 
-        def add_attention(kind: int, norm: Any, fame: Any, into: Any, source: Cache) -> None:
+        def add_attention(kind: int, norm: nn.LayerNorm, fame: Fame, into: nn.Linear, source: Cache) -> None:
             known = source.layers[fame.index]
             self.known[len(sublayers)] = torch.stack([known.keys, known.values], 1).contiguous()
             sublayers.append(_sublayer(kind, norm, into, fame.out_proj))
@@ -174,7 +176,7 @@ class CompiledStepper:
             sublayer.known, sublayer.capacity = self.known[index].data_ptr(), self.known[index].shape[3]
             sublayer.mask = self.masks[sublayer.kind].data_ptr()
         places, decoder = torch.arange(own.shape[1]), self.decoder
-        self.waves = (
+        self.position_table = (
             torch.stack(rotation(places[None], decoder.head_size), -2).flatten(0, 2)
             if decoder.rotary
             else sinusoids(places, decoder.width)
@@ -191,12 +193,12 @@ class CompiledStepper:
             )
         if now.past == self.masks[_SELF_ATTENTION].shape[1]:
             self._make_room()
-        waves = self.waves.index_select(0, self.positions)
+        encoded = self.position_table.index_select(0, self.positions)
         hidden = embeddings.to("cpu", torch.float32, copy=True, memory_format=torch.contiguous_format)
         if self.decoder.rotary:
-            now.rotation = waves.data_ptr()
+            now.rotation = encoded.data_ptr()
         else:
-            hidden += waves
+            hidden += encoded
         logits = hidden.new_empty(batch, len(self.output))
         now.batch, now.rows = batch, self.rows.data_ptr()
         now.hidden, now.logits = hidden.data_ptr(), logits.data_ptr()

@@ -4,11 +4,14 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from paradox_hit.atomic import check_writable
 from paradox_hit.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("what", help="a checkpoint's folder or name, a metric such as cm_bleu, or demo")
+    parser.add_argument(
+        "what", help="a checkpoint's folder, name or Hub id, a metric such as cm_bleu, or demo"
+    )
     where = parser.add_mutually_exclusive_group(required=True)
     where.add_argument("--output_dir", type=Path, help="a folder that is new or empty")
     where.add_argument("--push_to_hub", metavar="OWNER/NAME", help="needs `hf auth login` or HF_TOKEN")
@@ -16,47 +19,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    target = args.output_dir and args.output_dir.resolve()
-    if target and target.exists() and (target.is_file() or any(target.iterdir())):
-        raise InputError(f"{args.output_dir} is not an empty folder. Choose another --output_dir.")
-    if target:
-        target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".export-", dir=target and target.parent) as scratch:
+    if args.output_dir:
+        _export_to_folder(args.what, args.output_dir)
+        print(f"Exported to {args.output_dir}.")
+        return
+    from paradox_hit.publishing.hub_folders import export, push
+
+    with TemporaryDirectory() as scratch:
+        repo_type = export(args.what, Path(scratch), args.push_to_hub.rpartition("/")[2])
+        print(f"Pushed to {push(Path(scratch), args.push_to_hub, repo_type, args.private)}")
+
+
+def _export_to_folder(what: str, output_dir: Path) -> None:
+    target = output_dir.resolve()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{output_dir} is not an empty folder. Choose another --output_dir.")
+    check_writable(output_dir, folder=True)
+    from paradox_hit.publishing.hub_folders import export
+
+    # A new folder appears whole. One that exists is filled and not replaced: it may be the working
+    # directory or a mount point, and its parent may be read-only.
+    exists = target.is_dir()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".export-", dir=target if exists else target.parent) as scratch:
         folder = Path(scratch, "folder")
-        repo_type = _export(args.what, folder)
-        if target:
-            folder.replace(target)
-            print(f"Exported to {args.output_dir}.")
-        else:
-            print(f"Pushed to {_push(folder, args.push_to_hub, repo_type, args.private)}")
-
-
-def _export(what: str, folder: Path) -> str:
-    """Returns the kind of repository that the folder is for."""
-    from evaluate_metrics.bare_names import METRIC_NAMES
-    from paradox_hit.publishing.checkpoints import export_checkpoint
-    from paradox_hit.publishing.spaces import export_demo, export_metric
-
-    if what == "demo":
-        export_demo(folder)
-    elif what in METRIC_NAMES:
-        export_metric(what, folder)
-    else:
-        export_checkpoint(what, folder)
-        return "model"
-    return "space"
-
-
-def _push(folder: Path, name: str, repo_type: str, private: bool) -> str:
-    from huggingface_hub import HfApi
-    from huggingface_hub.errors import HTTPError  # of httpx or httpx2, whichever this version uses
-
-    hub, sdk = HfApi(), "gradio" if repo_type == "space" else None
-    try:
-        url = hub.create_repo(
-            name, repo_type=repo_type, space_sdk=sdk, private=private or None, exist_ok=True
-        )
-        hub.upload_folder(repo_id=url.repo_id, repo_type=repo_type, folder_path=folder)
-    except HTTPError as error:
-        raise InputError(f"The push to {hub.endpoint} failed: {error}") from error
-    return str(url)
+        export(what, folder, target.name)
+        if not exists:
+            folder.rename(target)
+            return
+        for entry in list(folder.iterdir()):
+            entry.rename(target / entry.name)

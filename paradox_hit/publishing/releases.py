@@ -6,11 +6,11 @@ A released folder holds no copy of the source. One small file hands transformers
 """
 
 import argparse
-import json
 import re
 import shutil
 from pathlib import Path
 
+from paradox_hit.checkpoints import model_type_of
 from paradox_hit.errors import InputError, exit_on_bad_input
 
 _CLASS_REFERENCE = re.compile(r'"(\w+)\.((?:Hit|Paradox)\w+)"')
@@ -19,7 +19,7 @@ _CLASS_REFERENCE = re.compile(r'"(\w+)\.((?:Hit|Paradox)\w+)"')
 def release(checkpoint: Path, folder: Path) -> None:
     if not (checkpoint / "config.json").is_file():
         raise InputError(f"{checkpoint} has no config.json. Give the folder of a finished model.")
-    package = "modeling_" + json.loads((checkpoint / "config.json").read_text(encoding="utf-8"))["model_type"]
+    package = "modeling_" + model_type_of(str(checkpoint)).partition("-")[0]
     folder.mkdir(parents=True, exist_ok=True)
     classes = set()
     for file in checkpoint.iterdir():

@@ -7,7 +7,7 @@ import torch
 
 from modeling_hit import HitConfig, HitTokenizer, WordTagger
 from paradox_hit.tasks.hit import HitArguments, train_hit
-from paradox_hit.tasks.hit.arguments import TASKS
+from paradox_hit.tasks.hit.hit_arguments import TASKS
 from paradox_hit.training import TrainingArguments
 
 TINY = {

@@ -26,9 +26,9 @@ def test_the_weights_shown_are_those_that_the_layer_uses(make_model, outer):
         if outer:
             layer.branch_logits[1] = 1.0
     layer.out_proj, mask = torch.nn.Identity(), AttentionMask(layout, layout, hidden.device)
-    assert torch.allclose(
-        layer.weights(hidden, mask)[0] @ hidden[:, 0], layer(hidden, mask).mean(1), atol=1e-5
-    )
+    attentions = []
+    output = layer(hidden, mask, attentions=attentions)
+    assert torch.allclose(attentions[0][0].mean(0) @ hidden[:, 0], output.mean(1), atol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from modeling_hit import HitForConditionalGeneration
+from modeling_hit.layers import Pointer
 from paradox_hit.errors import InputError
 from paradox_hit.tasks.hit import evaluate_hit
 
@@ -60,3 +61,17 @@ def test_only_the_sources_own_unknown_words_can_be_written(make_model, tokenizer
 def test_other_tasks_refuse_the_flag(train_toy):
     with pytest.raises(InputError, match="is for seq2seq"):
         train_toy("fill-mask", 1, copy_unknown_words=True)
+
+
+def test_the_pointer_sums_a_repeated_tokens_odds_without_scatter_reduce(monkeypatch):
+    """Apple's MPS has no scatter_reduce for int64 before torch 2.13."""
+    for name in ("scatter_reduce", "scatter_reduce_"):
+        monkeypatch.setattr(torch.Tensor, name, None)
+    pointer = Pointer(4).requires_grad_(False)
+    for weight in pointer.parameters():
+        weight.zero_()  # every position scores 0, which adds odds of 1
+    ids, mask = torch.tensor([[2, 1, 2, 2, 3]]), torch.tensor([[1, 1, 1, 1, 0]])
+    logits = pointer(
+        torch.zeros(1, 1, 5), torch.ones(1, 1, 4), torch.tensor([[4]]), torch.ones(1, 5, 4), ids, mask
+    )
+    assert logits.exp().flatten().tolist() == pytest.approx([1, 2, 4, 1, 1])

@@ -10,7 +10,7 @@ from modeling_hit import HitForSequenceClassification, HitForTokenClassification
 from modeling_hit.hit_heads import CONSTANT_KEY, word_features
 from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.tasks.hit import HitArguments, evaluate_hit, hit_task
-from paradox_hit.tasks.hit.linear_part import choose_share
+from paradox_hit.tasks.hit.classification import choose_share
 from paradox_hit.training import TrainingArguments
 
 CLASSIFIERS = ["text-classification", "token-classification"]

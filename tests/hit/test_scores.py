@@ -4,7 +4,7 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 from seqeval.metrics import f1_score
 
-from paradox_hit.tasks.hit.scores import label_scores, tag_scores, text_scores
+from paradox_hit.tasks.hit.metrics import label_scores, tag_scores, text_scores
 
 
 def test_averages_are_over_the_gold_labels():
@@ -45,3 +45,14 @@ def test_an_empty_prediction_scores_zero(words):
 def test_unequal_lists_give_both_lengths():
     with pytest.raises(ValueError, match="1 predictions for 2 references"):
         text_scores([["a"], ["b"]], [["a"]])
+
+
+@pytest.mark.parametrize(
+    "gold", ["B-PER I-PER B-LOC", "B-PER L-PER U-LOC", "B-PER E-PER S-LOC"], ids=["BIO", "BILOU", "IOBES"]
+)
+@pytest.mark.parametrize(
+    ("predicted", "f1"),
+    [("B-PER O O", 0), ("U-PER U-PER U-LOC", 0.4), ("B-PER L-PER O", 2 / 3), ("B-PER I-PER S-LOC", 1)],
+)
+def test_every_scheme_of_span_tags_counts_as_bio_does(gold, predicted, f1):
+    assert tag_scores([gold.split()], [predicted.split()])["span_f1"] == pytest.approx(f1)

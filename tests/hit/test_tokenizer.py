@@ -9,7 +9,7 @@ from transformers import AutoTokenizer
 
 from modeling_hit import HitTokenizer
 from modeling_hit.words import split_words, word_spans
-from paradox_hit.tasks.hit.text_classification import fit_tfidf
+from paradox_hit.tasks.hit.classification import fit_tfidf
 
 PIECES = [
     "kya",

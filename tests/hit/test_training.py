@@ -2,16 +2,15 @@ import json
 
 import pytest
 import torch
-from datasets import Dataset
+from datasets import ClassLabel, Dataset, Features, Value
 
 from modeling_hit import HitTokenizer
-from paradox_hit.corpora import load_task_data
+from paradox_hit.corpora import HeldOut, load_task_data
 from paradox_hit.errors import InputError
 from paradox_hit.tasks.hit import HitArguments, evaluate_hit, parse_arguments, train_hit
-from paradox_hit.tasks.hit.arguments import TASKS
-from paradox_hit.tasks.hit.fill_mask import FillMask
 from paradox_hit.tasks.hit.head import Example
-from paradox_hit.tasks.hit.held_out import HeldOut
+from paradox_hit.tasks.hit.hit_arguments import TASKS
+from paradox_hit.tasks.hit.language_modeling import FillMask
 
 
 @pytest.mark.parametrize(
@@ -184,3 +183,33 @@ def test_bad_data_is_named(train_toy, trained, tmp_path):
         train_toy("text-classification", 1, data=str(data))
     with pytest.raises(InputError, match=r"labels \['same'\]"):
         evaluate_hit(trained["text-classification"][0], data)
+
+
+@pytest.mark.parametrize(
+    ("task", "column"), [("text-classification", "label"), ("token-classification", "tags")]
+)
+def test_labels_in_another_case_score_the_same(trained, toy_data, tmp_path, task, column):
+    rows = list(map(json.loads, toy_data[task].read_text().splitlines()))
+    swapped = [{**row, column: json.loads(json.dumps(row[column]).swapcase())} for row in rows]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, swapped)))
+    scores = evaluate_hit(trained[task][0], toy_data[task], "all")
+    assert evaluate_hit(trained[task][0], tmp_path / "rows.jsonl", "all") == scores
+    assert scores["averaged_over"] in (["bad", "good"], ["B-PLACE", "I-PLACE", "O"])
+
+
+def test_a_set_with_hidden_test_labels_trains_and_is_scored_on_the_rest(train_toy, tmp_path, caplog):
+    features = Features(text=Value("string"), label=ClassLabel(names=["bad", "good"]))
+    (tmp_path / "set").mkdir()
+    for split, labels in {"train": [0, 1] * 8, "validation": [0, 1], "test": [-1, -1]}.items():
+        texts = [
+            f"{split} {'abcdefghijklmnop'[row]} {'mast' if label else 'bakwas'}"
+            for row, label in enumerate(labels)
+        ]
+        Dataset.from_dict({"text": texts, "label": labels}, features).to_parquet(
+            tmp_path / "set" / f"{split}.parquet"
+        )
+    folder, *_ = train_toy("text-classification", 2, data=str(tmp_path / "set"))
+    assert "test" in caplog.text
+    assert evaluate_hit(folder, tmp_path / "set", "all")["texts"] == 18
+    with pytest.raises(ValueError, match="labels are hidden"):
+        evaluate_hit(folder, tmp_path / "set", "test")

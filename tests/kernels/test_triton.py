@@ -6,8 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 
-from modeling_hit.outer_attention import outer_attention_backend, use_outer_attention_backend
+from modeling_hit.kernels.backends import WIDEST_TRITON_HEAD
+from modeling_hit.outer_attention import outer_attention, outer_attention_backend, use_outer_attention_backend
+from modeling_hit.outer_oracle import naive_outer_attention
 
 triton = pytest.importorskip("triton")
 pytestmark = pytest.mark.skipif(os.environ.get("TRITON_INTERPRET") == "1", reason="already interpreting")
@@ -64,3 +67,24 @@ def test_the_kernels_compile_to_gpu_code(name, dtype, outer, softmax, tmp_path, 
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
     constants = {"OUTER": outer, "SOFTMAX": softmax, **tile_sizes(queries=2, channels=16, outer=outer)}
     assert compile_for_gpu(name, dtype, constants).asm["cubin"]
+
+
+@pytest.mark.parametrize(("form", "head_size"), WIDEST_TRITON_HEAD.items())
+def test_the_widest_head_fits_a_gpus_shared_memory(form, head_size, tmp_path, monkeypatch):
+    from modeling_hit.kernels.gpu import tile_sizes
+
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    constants = {"OUTER": form == "outer", "SOFTMAX": True, **tile_sizes(512, head_size, form == "outer")}
+    # Of the three kernels, this one needs the most.
+    assert compile_for_gpu("differentiate_keys", "fp32", constants).metadata.shared <= 64 * 1024
+
+
+def test_a_wider_head_takes_the_torch_path(monkeypatch):
+    monkeypatch.setattr("modeling_hit.kernels.backends.TRITON_INTERPRETS", True)  # Triton then serves the CPU
+    monkeypatch.setattr("modeling_hit.outer_attention.fused_outer_attention", None)
+    tensors = torch.randn(3, 1, 1, 2, 96, generator=torch.Generator().manual_seed(0))
+    with use_outer_attention_backend("triton"):
+        assert outer_attention_backend() == "triton"
+        torch.testing.assert_close(
+            outer_attention(*tensors, form="outer"), naive_outer_attention(*tensors, form="outer")
+        )

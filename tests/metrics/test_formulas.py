@@ -9,10 +9,16 @@ from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 from rouge_score.rouge_scorer import RougeScorer
 from scipy import stats
 
-from evaluate_metrics.bleu import SMOOTHINGS, bleu_scores
-from evaluate_metrics.mixing import cmi, cmi_distance, mixing_statistics
-from evaluate_metrics.rouge import rouge_1, rouge_l
-from evaluate_metrics.scripts import script_of
+from evaluate_metrics.formulas import (
+    SMOOTHINGS,
+    bleu_scores,
+    cmi,
+    cmi_distance,
+    mixing_statistics,
+    rouge_1,
+    rouge_l,
+    script_of,
+)
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 tags = st.lists(st.sampled_from(["hi", "hi", "en", "ta"]), max_size=14).map(tuple)

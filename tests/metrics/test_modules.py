@@ -1,6 +1,7 @@
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
+import datasets
 import evaluate
 import numpy as np
 import pandas as pd
@@ -155,3 +156,30 @@ def test_bad_input_is_named_and_leaves_the_module_usable(load, change, message):
     with pytest.raises(ValueError, match=message):
         metric.compute(**good | change)
     assert metric.compute(**good)["cm_bleu"] == 0.5
+
+
+def test_combine_hands_on_the_authors_by_every_route(load):
+    inputs = {"predictions": PREDICTIONS, "references": REFERENCES}
+    combined = evaluate.combine([load(name, tagged=True) for name in ("cm_ks", "cmi")])
+    expected = combined.compute(**inputs, authors=AUTHORS)
+    assert expected["cm_ks"] != combined.compute(**inputs)["cm_ks"]
+    combined.add_batch(**inputs, authors=AUTHORS)
+    assert combined.compute() == expected
+    for keyword in ("author", "authors"):
+        for prediction, reference, author in zip(PREDICTIONS, REFERENCES, AUTHORS, strict=True):
+            combined.add(prediction, reference, **{keyword: author})
+        assert combined.compute() == expected
+
+
+def test_combine_still_serves_a_module_that_knows_no_authors(load):
+    class Count(evaluate.Metric):
+        def _info(self):
+            return evaluate.MetricInfo("", "", datasets.Features(predictions=datasets.Value("string")))
+
+        def _compute(self, predictions):
+            return {"count": len(predictions)}
+
+    combined = evaluate.combine([Count(), load("cmi", tagged=True)])
+    combined.add_batch(PREDICTIONS, authors=AUTHORS)
+    result = combined.compute()
+    assert (result["count"], result["cmi_by_author"]) == (3, {"007": 0.0, "7": 0.4})

@@ -2,7 +2,7 @@ import pytest
 import torch
 from transformers import BertConfig, BertForTokenClassification, BertModel, BertTokenizer, pipeline
 
-from evaluate_metrics import LanguageTagger, labeler
+from evaluate_metrics import LanguageTagger, adapters
 
 PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "hola", "amig", "##o", "friend", "##s", "!"]
 PIECE_LABELS = {"hola": 0, "amig": 0, "##o": 1, "friend": 1, "##s": 0, "!": 1}
@@ -47,7 +47,7 @@ def test_a_text_longer_than_the_window_is_tagged_whole(classifier):
 
 def test_a_folder_is_loaded_once(folder, monkeypatch):
     first = LanguageTagger(folder)
-    monkeypatch.setattr("evaluate_metrics.token_classifier.load_classifier", None)
+    monkeypatch.setattr("evaluate_metrics.adapters._load_subword_model", None)
     assert LanguageTagger(str(folder))("hola") == first("hola") == [("es",)]
 
 
@@ -102,8 +102,29 @@ def test_a_wrong_answer_of_a_function_is_named(answer, message):
 
 
 def test_memory_is_bounded_but_keeps_the_texts_in_use(lexicon, monkeypatch):
-    monkeypatch.setattr(labeler, "_TEXTS_REMEMBERED", 2)
+    monkeypatch.setattr(adapters, "_TEXTS_REMEMBERED", 2)
     tagger = LanguageTagger(lexicon)
     for texts in (["a", "b", "c"], ["a", "b", "c"], ["d"], ["a"]):
         tagger(texts)
     assert lexicon.calls == ["a", "b", "c", "d", "a"]
+
+
+def test_the_known_languages_are_those_among_a_models_labels(classifier, lexicon):
+    assert LanguageTagger(classifier).known_languages == {"es", "en"}
+    assert LanguageTagger(classifier, label_map={"es": "ca"}, languages=["ca"]).known_languages == {"ca"}
+    assert LanguageTagger(lexicon).known_languages is None
+
+
+@pytest.mark.parametrize(
+    "name", ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+)
+def test_a_cut_file_of_a_subword_model_is_named(folder, name):
+    (folder / name).write_bytes((folder / name).read_bytes()[:-20])
+    with pytest.raises(ValueError, match=name):
+        LanguageTagger(folder)
+
+
+def test_a_subword_model_without_its_vocabulary_is_refused(folder):
+    (folder / "tokenizer.json").unlink()
+    with pytest.raises(ValueError, match=r"tokenizer\.json"):
+        LanguageTagger(folder)

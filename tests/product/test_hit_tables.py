@@ -8,8 +8,8 @@ import pytest
 from filelock import FileLock
 
 from modeling_hit.words import split_words
-from paradox_hit.corpora import load_task_data
-from paradox_hit.tasks.hit.held_out import HeldOut, held_out_texts
+from paradox_hit.corpora import HeldOut, load_task_data
+from paradox_hit.tasks.hit.training import held_out_texts
 
 ROOT = Path(__file__).parents[2]
 

@@ -9,20 +9,23 @@ from typing import Any
 
 import numpy as np
 import torch
+from accelerate import PartialState
+from transformers import PreTrainedModel
 
+from modeling_hit import HitTokenizer
 from modeling_hit.attended import MOST_WORDS, attended
 from modeling_hit.words import split_words
 from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.corpora import NAMED_SETS
 from paradox_hit.corpora.columns import Columns, MissingColumnError
-from paradox_hit.corpora.tables import read_rows
+from paradox_hit.corpora.sources import read_rows
 from paradox_hit.errors import InputError
 from paradox_hit.reports import Report
 from paradox_hit.reports.analysis import analysis_report
-from paradox_hit.reports.sections import AttendedText
+from paradox_hit.reports.report import AttendedText
 from paradox_hit.tasks.hit.evaluation import rows_of
 from paradox_hit.tasks.hit.head import Example, Head
-from paradox_hit.tasks.hit.heads import HEADS
+from paradox_hit.tasks.hit.model_setup import HEADS
 
 _MOST_VECTORS = 2000
 _SAMPLES_OF_EACH_KIND = 6
@@ -37,12 +40,14 @@ def analyze_hit(
     split: str = "validation",
     columns: Mapping[str, str] | None = None,
     seed: int = 0,
+    device: str | torch.device | None = None,
 ) -> Report:
     """On labelled or tagged `data`. A checkpoint that predicts no labels gets only its vectors examined."""
-    model, tokenizer, task = _load(checkpoint)
+    model, tokenizer, task = _load(checkpoint, device)
     data_task = task or _task_of_data(data, columns)
-    head: Any = HEADS[data_task](model.config, tokenizer)
+    head = HEADS[data_task](model.config, tokenizer)
     examples = [head.prepare(head.read(row)) for row in rows_of(data, data_task, split, columns)[0]]
+    examples = head.with_model_labels(examples) if task else examples
     rng, tags_words = random.Random(seed), data_task == _TAGGING
     # One item for each label: a text, or a word of one.
     items = [(row, word) for row, one in enumerate(examples) for word in _labelled_words(one, tags_words)]
@@ -50,7 +55,6 @@ def analyze_hit(
     predicted = None
     samples: list[AttendedText] = []
     if task:
-        head.check_labels(examples)
         predicted = _flat(head.predict(model, examples), tags_words)
         for place in _right_and_wrong(gold, predicted, rng):
             row, word = items[place]
@@ -70,12 +74,17 @@ def analyze_hit(
 
 
 @torch.no_grad()
-def explain_hit(checkpoint: str | Path, texts: Sequence[str], labels: Sequence[str] = ()) -> Report:
+def explain_hit(
+    checkpoint: str | Path,
+    texts: Sequence[str],
+    labels: Sequence[str] = (),
+    device: str | torch.device | None = None,
+) -> Report:
     """What the prediction for each text, or for each of its words, attends to. `labels` are for zero-shot."""
-    model, tokenizer, task = _load(checkpoint)
+    model, tokenizer, task = _load(checkpoint, device)
     if task is None:
         raise InputError(f"{checkpoint} predicts no labels. Give a classifier or a tagger.")
-    head: Any = HEADS[task](model.config, tokenizer)
+    head = HEADS[task](model.config, tokenizer)
     if head.matches_labels != bool(labels):
         raise InputError("A zero-shot model needs --labels to choose from, and no other model takes them.")
     examples = [head.prepare(Example(split_words(text), features=labels)) for text in texts]
@@ -83,18 +92,22 @@ def explain_hit(checkpoint: str | Path, texts: Sequence[str], labels: Sequence[s
         raise InputError(f"Each text must have from 1 to {MOST_WORDS:,} words.")
     samples: list[AttendedText] = []
     for example, found in zip(examples, head.predict(model, examples), strict=True):
-        predictions = dict(enumerate(found)) if task == _TAGGING else {None: found}
+        predictions: dict[int | None, str] = dict(enumerate(found)) if task == _TAGGING else {None: found}
         samples += _attention(model, tokenizer, example.words, predictions)
     return analysis_report(
         Path(checkpoint).resolve().name, "word" if task == _TAGGING else "text", samples=samples
     )
 
 
-def _load(checkpoint: str | Path) -> tuple[Any, Any, str | None]:
+def _load(
+    checkpoint: str | Path, device: str | torch.device | None
+) -> tuple[PreTrainedModel, HitTokenizer, str | None]:
     """The task is None unless the model predicts labels."""
     model, tokenizer = load_checkpoint(str(checkpoint), "hit")
-    tasks = (task for task, head in HEADS.items() if head.is_head_of(model.config) and not head.writes_words)
-    return model, tokenizer, next(tasks, None)
+    tasks = (
+        task for task, head in HEADS.items() if head.is_head_of(model.config) and not head.predicts_words
+    )
+    return model.to(device or PartialState().device), tokenizer, next(tasks, None)
 
 
 def _task_of_data(data: str | Path, columns: Mapping[str, str] | None) -> str:
@@ -121,9 +134,13 @@ def _right_and_wrong(gold: list[str], predicted: list[str], rng: random.Random) 
 
 
 def _attention(
-    model: Any, tokenizer: Any, words: list[str], predictions: Mapping[Any, str], gold: str | None = None
+    model: PreTrainedModel,
+    tokenizer: HitTokenizer,
+    words: list[str],
+    predictions: Mapping[int | None, str],
+    gold: str | None = None,
 ) -> Iterator[AttendedText]:
-    """`predictions` are by a word's place, or under None for the whole text."""
+    """`predictions` are by a word's index, or under None for the whole text."""
     weights, characters = attended(model, tokenizer, words)
     for word, label in predictions.items():
         if word is None:
@@ -135,7 +152,9 @@ def _attention(
             )
 
 
-def _vectors(model: Any, head: Head, examples: list[Example], items: list[tuple[int, Any]]) -> np.ndarray:
+def _vectors(
+    model: PreTrainedModel, head: Head, examples: list[Example], items: list[tuple[int, int | None]]
+) -> np.ndarray:
     rows = list(dict.fromkeys(row for row, _ in items))
     states = {}
     for places, inputs in head.batches([examples[row] for row in rows], model.device):

@@ -8,12 +8,13 @@ from typing import Any, ClassVar, NamedTuple
 import torch
 from torch import Tensor
 from tqdm.auto import tqdm
+from transformers import PreTrainedModel
 
 from modeling_hit import HitConfig, HitTokenizer
 from modeling_hit.tagging import length_batches
 from paradox_hit.corpora.splits import Record
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.hit.arguments import HitArguments
+from paradox_hit.tasks.hit.hit_arguments import HitArguments
 
 logger = logging.getLogger(__name__)
 
@@ -22,21 +23,29 @@ _WORDS_PER_BATCH = 2048
 
 
 class Example(NamedTuple):
+    """One row of a task's data. The types of `target` and `features` depend on the head."""
+
     words: list[str]
     target: Any = None  # a label, a list of tags or a list of words
-    features: Any = None
+    features: Any = None  # the TF-IDF features of a text, or the candidate labels of zero-shot classification
 
 
 class Head(ABC):
-    model_class: ClassVar[Any]
-    metrics: ClassVar[tuple[str, ...]]  # those that may choose the weights, the default first
-    writes_words: ClassVar[bool] = False
-    matches_labels: ClassVar[bool] = False
+    """One of HIT's tasks: how its rows become examples and batches, and how a model is scored on it.
+
+    Training calls `read`, `fit`, `configure_model`, `prepare` and `fit_linear_part` in that order, and then
+    `collate` and `score` throughout. `model_setup.HEADS` lists the subclasses.
+    """
+
+    model_class: ClassVar[type[PreTrainedModel]]
+    metrics: ClassVar[tuple[str, ...]]  # those that may select the best checkpoint, the default first
+    predicts_words: ClassVar[bool] = False  # its output layer is the vocabulary, and not a set of labels
+    matches_labels: ClassVar[bool] = False  # as `HitConfig.match_labels`
     min_word_count: ClassVar[int] = 2
 
     def __init__(self, config: HitConfig, tokenizer: HitTokenizer) -> None:
         self.config, self.tokenizer = config, tokenizer
-        self.fits_apart = False  # whether the linear model and the network are to learn each on its own
+        self.fits_linear_apart = False  # whether an SVM is fitted first, and the network trained without it
 
     @staticmethod
     @abstractmethod
@@ -51,16 +60,16 @@ class Head(ABC):
 
     @staticmethod
     def recommended(config: HitConfig, examples: Sequence[Example]) -> dict[str, Any]:
-        """What a new head gets beyond the paper's, as fields of the config."""
+        """The fields of the config in which a new head differs from the paper's by default."""
         return {}
 
     def fit(self, examples: Sequence[Example], args: HitArguments, is_trained: bool) -> bool:
         """Set the config and tokenizer up for the training examples.
 
-        `is_trained` says that the starting checkpoint has this head. Returns whether its weights still serve.
+        `is_trained` says that the starting checkpoint has this head. Returns whether its weights are kept.
         """
         labels = sorted(self.labels_of(examples))
-        if self.writes_words or (is_trained and self.knows_labels(examples)):
+        if self.predicts_words or (is_trained and self.knows_labels(examples)):
             labels = list(self.config.id2label.values())
         elif len(labels) < 2:
             raise InputError(f"Every training label is {labels[0]!r}. A classifier needs two labels or more.")
@@ -77,24 +86,25 @@ class Head(ABC):
         self.config.label2id = {label: id for id, label in enumerate(labels)}
 
     def prepare(self, example: Example) -> Example:
-        """Add whatever is too slow to compute at each showing."""
+        """Add whatever is too slow to compute again in every epoch."""
         return example
 
     def label_count(self, example: Example) -> int:
+        """How many terms the example adds to the loss."""
         return len(example.words)
 
     def metrics_for(self, examples: Sequence[Example]) -> tuple[str, ...]:
         return self.metrics
 
     def labels_of(self, examples: Sequence[Example]) -> set[str]:
-        """Empty for a head that writes words."""
+        """Empty for a head that predicts words."""
         return set()
 
-    def configure_model(self, model: Any, examples: Sequence[Example]) -> None:  # noqa: B027
+    def configure_model(self, model: PreTrainedModel, examples: Sequence[Example]) -> None:  # noqa: B027
         """Set what is saved with the model and is not in its config."""
 
     def fit_linear_part(  # noqa: B027
-        self, model: Any, examples: Sequence[Example], validation: Sequence[Example]
+        self, model: PreTrainedModel, examples: Sequence[Example], validation: Sequence[Example]
     ) -> None:
         """Fit and freeze a new classifier's linear model, if it is to have one. The examples are prepared."""
 
@@ -102,8 +112,12 @@ class Head(ABC):
     def collate(self, examples: list[Example]) -> dict[str, Any]:
         """A training batch of prepared examples."""
 
+    def predict(self, model: PreTrainedModel, examples: Sequence[Example]) -> list:
+        """Each example's label, its tags, or the words of its output."""
+        raise NotImplementedError(f"{type(self).__name__} has no prediction for a whole example.")
+
     @abstractmethod
-    def score(self, model: Any, examples: Sequence[Example]) -> Scores:
+    def score(self, model: PreTrainedModel, examples: Sequence[Example]) -> Scores:
         """`model` is in evaluation mode, and the examples are prepared."""
 
     def inputs(self, examples: Sequence[Example]) -> dict[str, Tensor]:
@@ -111,22 +125,35 @@ class Head(ABC):
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
     def batches(
-        self, examples: Sequence[Example], device: Any
+        self, examples: Sequence[Example], device: torch.device | str
     ) -> Iterator[tuple[list[int], dict[str, Tensor]]]:
-        """The places and the inputs of examples of like length."""
+        """Batches of examples of similar length: their indices in `examples`, and their inputs."""
         groups = list(length_batches([len(example.words) for example in examples], _WORDS_PER_BATCH))
         for rows in tqdm(groups, desc="scoring", leave=False, delay=3, disable=None):
             inputs = self.inputs([examples[row] for row in rows])
             yield rows, {name: tensor.to(device) for name, tensor in inputs.items()}
 
-    def check_labels(self, examples: Sequence[Example]) -> None:
-        """Labels that the model lacks count as errors, which must not pass unnoticed."""
-        labels = self.labels_of(examples)
-        if not (unknown := sorted(labels - set(self.config.id2label.values()))):
-            return
-        problem = (
-            f"The data has labels {unknown[:10]}, and the model only {[*self.config.id2label.values()][:20]}."
-        )
-        if len(unknown) == len(labels):
-            raise InputError(f"{problem} Use data with the labels that it was trained on.")
-        logger.warning("%s They count as errors.", problem)
+    def with_model_labels(self, examples: Sequence[Example]) -> list[Example]:
+        """The examples, with each label in the case that the model has it: `positive` becomes `Positive`.
+
+        Labels that the model lacks in any case count as errors, which must not pass unnoticed.
+        """
+        known, labels = list(self.config.id2label.values()), self.labels_of(examples)
+        spellings = {}
+        for label in labels.difference(known):
+            if len(alike := [name for name in known if name.casefold() == label.casefold()]) == 1:
+                spellings[label] = alike[0]
+        if unknown := sorted(labels.difference(known, spellings)):
+            problem = f"The data has labels {unknown[:10]}, and the model only {known[:20]}."
+            if len(unknown) == len(labels):
+                raise InputError(f"{problem} Use data with the labels that it was trained on.")
+            logger.warning("%s They count as errors.", problem)
+
+        def respelt(target: str | list[str]) -> str | list[str]:
+            return (
+                spellings.get(target, target)
+                if isinstance(target, str)
+                else [spellings.get(tag, tag) for tag in target]
+            )
+
+        return [one._replace(target=respelt(one.target)) if spellings else one for one in examples]

@@ -1,30 +1,32 @@
-"""Train one of HIT's heads."""
+"""Train one of HIT's heads, and write its model card."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from pathlib import Path
 
 from datasets import DatasetDict
-from transformers import set_seed
+from transformers import PreTrainedModel, set_seed
 
-from paradox_hit.commands.options import parse_columns
-from paradox_hit.corpora import NAMED_SETS, load_task_data
+from modeling_hit import HitTokenizer
+from modeling_hit.words import split_words
+from paradox_hit.corpora import NAMED_SETS, HeldOut, load_task_data, parse_columns
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.hit.arguments import HitArguments
-from paradox_hit.tasks.hit.card import write_card
+from paradox_hit.tasks.hit.classification import choose_share
 from paradox_hit.tasks.hit.head import Example, Head
-from paradox_hit.tasks.hit.heads import HEADS
-from paradox_hit.tasks.hit.held_out import HeldOut, held_out_texts, held_out_words
-from paradox_hit.tasks.hit.linear_part import choose_share
-from paradox_hit.tasks.hit.starting_point import starting_point
+from paradox_hit.tasks.hit.hit_arguments import TASKS, HitArguments
+from paradox_hit.tasks.hit.model_setup import HEADS, initial_model
 from paradox_hit.training import Task, TrainingArguments, TrainingResult, train
+from paradox_hit.training.cards import credit, metadata, score_table
 from paradox_hit.training.checkpoints import refuse_to_overwrite, unfinished_settings
 
 logger = logging.getLogger(__name__)
 
 
-def train_hit(args: HitArguments, training: TrainingArguments) -> tuple[Any, Any, TrainingResult]:
+def train_hit(
+    args: HitArguments, training: TrainingArguments
+) -> tuple[PreTrainedModel, HitTokenizer, TrainingResult]:
     """The model and its tokenizer are returned, and saved to `training.output_dir`."""
     refuse_to_overwrite(training)
     columns = parse_columns(args.columns)
@@ -37,20 +39,20 @@ def train_hit(args: HitArguments, training: TrainingArguments) -> tuple[Any, Any
 
 def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict) -> Task:
     """`data` has train and validation rows, as `load_task_data` gives them."""
-    kind = HEADS[str(args.task)]
-    examples, validation = _examples(args, kind, data)
+    head_class = HEADS[str(args.task)]
+    examples, validation = _examples(args, head_class, data)
     set_seed(training.seed)
-    model, head = starting_point(args, kind, examples, unfinished_settings(training))
+    model, head = initial_model(args, head_class, examples, unfinished_settings(training))
     examples, validation = list(map(head.prepare, examples)), list(map(head.prepare, validation))
-    head.check_labels(validation)
+    validation = head.with_model_labels(validation)
     metrics = head.metrics_for(validation)
     if (metric := args.metric or metrics[0]) not in metrics:
         raise InputError(f"{metric!r} cannot choose this task's weights. Choose from: {', '.join(metrics)}.")
-    if head.fits_apart:
+    if head.fits_linear_apart:
         head.fit_linear_part(model, examples, validation)
         examples = _with_fewer_repeats(examples)
     validate = partial(head.score, examples=validation)
-    is_share_free = head.fits_apart and not any(
+    is_share_free = head.fits_linear_apart and not any(
         one.startswith("linear_share=") for one in args.config_overrides
     )
     return Task(
@@ -68,25 +70,42 @@ def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict)
     )
 
 
-def _examples(args: HitArguments, kind: type[Head], data: DatasetDict) -> tuple[list[Example], list[Example]]:
-    """The training and validation examples of all sets. None trains on what another holds out."""
+def _examples(
+    args: HitArguments, head_class: type[Head], data: DatasetDict
+) -> tuple[list[Example], list[Example]]:
+    """The training and validation examples of all sets, without training on any set's held-out texts."""
     sets = [data]
     for source in args.more_data:
         columns = None if source in NAMED_SETS else parse_columns(args.columns)
         sets.append(load_task_data(source, str(args.task), columns=columns))
-    validation = [kind.read(row) for one in sets for row in one["validation"].to_list()]
+    validation = [head_class.read(row) for one in sets for row in one["validation"].to_list()]
     if not validation:
         raise InputError(f"{args.data}: no row fell to validation. Add more rows, or give --validation_data.")
     excluded = [words for source in args.exclude for words in held_out_texts(source)]
     examples = []
     for one in sets:
-        own = list(map(kind.read, one["train"].to_list()))
+        own = list(map(head_class.read, one["train"].to_list()))
         held_out = [
             *excluded,
             *(words for other in sets if other is not one for words in held_out_words(other)),
         ]
-        examples += _without_held_out(own, HeldOut(held_out), kind) if held_out else own
+        examples += _without_held_out(own, HeldOut(held_out), head_class) if held_out else own
     return examples, validation
+
+
+def held_out_texts(source: str) -> Iterator[list[str]]:
+    """The words of each validation and test text of a named set or a file."""
+    named = NAMED_SETS.get(source)
+    return held_out_words(
+        load_task_data(source, named.task if named and named.task in TASKS else "fill-mask")
+    )
+
+
+def held_out_words(data: DatasetDict) -> Iterator[list[str]]:
+    for split in data.keys() - {"train"}:
+        for column in {"text", "source", "target", "tokens"} & {*data[split].column_names}:
+            texts = {text if isinstance(text, str) else " ".join(text) for text in data[split][column][:]}
+            yield from map(split_words, texts)
 
 
 def _with_fewer_repeats(examples: list[Example]) -> list[Example]:
@@ -105,12 +124,12 @@ def _epochs(max_words: int, training: TrainingArguments, words: int) -> int:
     return min(training.num_train_epochs, max(max_words // max(words, 1), 1))
 
 
-def _without_held_out(examples: list[Example], held_out: HeldOut, kind: type[Head]) -> list[Example]:
+def _without_held_out(examples: list[Example], held_out: HeldOut, head_class: type[Head]) -> list[Example]:
     kept = [
         example
         for example in examples
         if example.words not in held_out
-        and not (kind.writes_words and example.target and example.target in held_out)
+        and not (head_class.predicts_words and example.target and example.target in held_out)
     ]
     if not kept:
         raise InputError(
@@ -122,3 +141,61 @@ def _without_held_out(examples: list[Example], held_out: HeldOut, kind: type[Hea
         len(examples),
     )
     return kept
+
+
+_CARD = """---
+{metadata}
+---
+
+# HIT for {task}
+
+A hierarchical transformer for code-mixed text, with {parameters:,} parameters.
+
+```python
+{usage}
+```
+
+## Training
+
+- {data}
+- {start}
+
+The weights are those of update {result.best_step:,} of {result.steps:,}. `training.json` has the settings.
+
+{scores}
+{averaging}"""
+_PIPELINE = """from transformers import pipeline
+
+pipeline("{task}", "<this folder>", trust_remote_code=True)("kal ka match {word} tha")"""
+_GENERATE = """from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+tokenizer = AutoTokenizer.from_pretrained("<this folder>", trust_remote_code=True)
+model = AutoModelForSeq2SeqLM.from_pretrained("<this folder>", trust_remote_code=True)
+written = model.generate(**tokenizer(["a text"], return_tensors="pt"))
+tokenizer.decode_with_sources(written, ["a text"])"""
+_ZERO_SHOT = """from transformers import pipeline
+
+classify = pipeline("zero-shot-classification", "<this folder>", trust_remote_code=True)
+classify("kal ka match zabardast tha", candidate_labels=["positive", "negative"])"""
+_AVERAGING = "\nMacro and weighted scores are means over the labels that the validation rows have.\n"
+_USAGE = {"seq2seq": _GENERATE, "zero-shot-classification": _ZERO_SHOT}
+
+
+def write_card(model: PreTrainedModel, args: HitArguments, result: TrainingResult) -> str:
+    start = "From random weights."
+    if args.model_name_or_path:
+        encoder = "frozen" if args.freeze_encoder else "fine-tuned"
+        start = f"From `{Path(args.model_name_or_path).name}`, with its encoder {encoder}."
+    word = "[MASK]" if args.task == "fill-mask" else "zabardast"
+    fields = {"pipeline_tag": None if args.task == "seq2seq" else args.task, "tags": ["code-mixing", "hit"]}
+    return _CARD.format(
+        metadata=metadata("HIT", str(args.task), str(args.data), result.validation, **fields),
+        task=args.task,
+        parameters=model.num_parameters(),
+        usage=_USAGE.get(str(args.task)) or _PIPELINE.format(task=args.task, word=word),
+        data="\n- ".join(map(credit, [str(args.data), *args.more_data])),
+        start=start,
+        result=result,
+        scores=score_table(result.validation),
+        averaging=_AVERAGING if "macro_f1" in result.validation else "",
+    )

@@ -7,14 +7,15 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from transformers import PreTrainedModel
 
 from modeling_hit import HitForSequenceClassification
 from modeling_hit.hit_heads import MATCH_LABELS
 from modeling_hit.words import split_words
 from paradox_hit.corpora.splits import Record
-from paradox_hit.tasks.hit.arguments import HitArguments
 from paradox_hit.tasks.hit.head import Example, Head, Scores
-from paradox_hit.tasks.hit.scores import label_scores
+from paradox_hit.tasks.hit.hit_arguments import HitArguments
+from paradox_hit.tasks.hit.metrics import label_scores
 
 _PIPELINE_TEMPLATE = "This example is {}."
 _TEMPLATES = (_PIPELINE_TEMPLATE, "{}")
@@ -56,10 +57,10 @@ class ZeroShot(Head):
         inputs["input_ids"][range(len(texts)), list(map(len, texts))] = self.tokenizer.eos_token_id
         return {**inputs, "labels": torch.tensor([0, 1] * len(examples))}
 
-    def predict(self, model: Any, examples: Sequence[Example]) -> list[str]:
+    def predict(self, model: PreTrainedModel, examples: Sequence[Example]) -> list[str]:
         return [max(own, key=own.__getitem__) for own in self._log_odds(model, examples)]
 
-    def score(self, model: Any, examples: Sequence[Example]) -> Scores:
+    def score(self, model: PreTrainedModel, examples: Sequence[Example]) -> Scores:
         """`two_way_accuracy` is the thesis's easier task: the true label against one drawn at random."""
         odds, gold = self._log_odds(model, examples), [example.target for example in examples]
         wins = (
@@ -69,19 +70,20 @@ class ZeroShot(Head):
         predicted = [max(own, key=own.__getitem__) for own in odds]
         return {**label_scores(gold, predicted), "two_way_accuracy": fmean(wins)}
 
-    def _log_odds(self, model: Any, examples: Sequence[Example]) -> list[dict[str, float]]:
+    def _log_odds(self, model: PreTrainedModel, examples: Sequence[Example]) -> list[dict[str, float]]:
         """What the pipeline would give for each text's labels, with each text and label encoded once."""
         names = sorted({label for example in examples for label in example.features})
-        labels = self._places(
+        labels = self._embeddings(
             model, [Example(split_words(_PIPELINE_TEMPLATE.format(name))) for name in names]
         )
         rows = (
-            dict(zip(names, row.tolist(), strict=True)) for row in self._places(model, examples) @ labels.T
+            dict(zip(names, row.tolist(), strict=True))
+            for row in self._embeddings(model, examples) @ labels.T
         )
         return [{name: row[name] for name in one.features} for row, one in zip(rows, examples, strict=True)]
 
-    def _places(self, model: Any, examples: Sequence[Example]) -> Tensor:
-        places = torch.zeros(len(examples), self.config.d_model)
+    def _embeddings(self, model: PreTrainedModel, examples: Sequence[Example]) -> Tensor:
+        vectors = torch.zeros(len(examples), self.config.d_model)
         for rows, inputs in self.batches(examples, model.device):
-            places[rows] = model.label_matcher.place(model.hit(**inputs).pooler_output).float().cpu()
-        return places
+            vectors[rows] = model.label_matcher.embed(model.hit(**inputs).pooler_output).float().cpu()
+        return vectors

@@ -1,4 +1,4 @@
-"""Scores for labels, tags and texts. Each runs from 0 to 1."""
+"""The scores of HIT's tasks: for labels, for tags and for generated texts. Each runs from 0 to 1."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,15 +10,21 @@ from sacrebleu.metrics import BLEU
 from seqeval.metrics.sequence_labeling import get_entities
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from evaluate_metrics.rouge import rouge_l
+from evaluate_metrics.formulas import rouge_l
 from modeling_hit.words import normalize_word
+from paradox_hit.errors import InputError
 
 Rows = Sequence[Sequence[str]]
-_SPAN_TAG = re.compile("[BIES]-")
+_SPAN_TAG = re.compile("[BIESLUM]-")
+_AS_IOBES = {"L": "E", "U": "S", "M": "I"}  # BILOU and BMES name the same positions with other letters
 
 
 def label_scores(gold: Sequence[str], predicted: Sequence[str]) -> dict[str, float]:
-    """Averages are over the labels that `gold` has."""
+    """Accuracy, and precision, recall and F1 averaged over the labels that `gold` has.
+
+    scikit-learn's default also averages over labels that were only predicted. Two systems' macro scores
+    on one set would then be means over different labels.
+    """
     scores = {"accuracy": float(accuracy_score(gold, predicted))}
     for average in ("macro", "weighted"):
         values = precision_recall_fscore_support(
@@ -29,7 +35,7 @@ def label_scores(gold: Sequence[str], predicted: Sequence[str]) -> dict[str, flo
     return scores
 
 
-def marks_spans(tags: Iterable[str]) -> bool:
+def has_span_tags(tags: Iterable[str]) -> bool:
     return any(map(_SPAN_TAG.match, tags))
 
 
@@ -37,7 +43,7 @@ def tag_scores(gold: Rows, predicted: Rows) -> dict[str, float]:
     """Scores over words and, where tags such as B-PERSON mark spans, over whole spans."""
     tags = list(chain.from_iterable(gold))
     scores = label_scores(tags, list(chain.from_iterable(predicted)))
-    if marks_spans(tags):
+    if has_span_tags(tags):
         wanted, found = _spans(gold), _spans(predicted)
         right = len(wanted & found)
         scores["span_precision"] = right / max(len(found), 1)
@@ -49,7 +55,7 @@ def tag_scores(gold: Rows, predicted: Rows) -> dict[str, float]:
 def text_scores(references: Rows, predictions: Rows) -> dict[str, float]:
     """Corpus BLEU, and the means of ROUGE-L and METEOR, over lowercased words."""
     if len(references) != len(predictions):
-        raise ValueError(f"There are {len(predictions)} predictions for {len(references)} references.")
+        raise InputError(f"There are {len(predictions)} predictions for {len(references)} references.")
     wanted, written = (
         [tuple(normalize_word(word).lower() for word in words) for words in side]
         for side in (references, predictions)
@@ -66,7 +72,12 @@ def text_scores(references: Rows, predictions: Rows) -> dict[str, float]:
 
 
 def _spans(rows: Rows) -> set[tuple[str, int, int]]:
-    return set(get_entities([[tag if _SPAN_TAG.match(tag) else "O" for tag in tags] for tags in rows]))
+    """Each span's type, start and end, from tags in BIO, IOBES or BILOU."""
+
+    def as_iobes(tag: str) -> str:
+        return _AS_IOBES.get(tag[0], tag[0]) + tag[1:] if _SPAN_TAG.match(tag) else "O"
+
+    return set(get_entities([list(map(as_iobes, tags)) for tags in rows]))
 
 
 class _NoSynonyms:

@@ -1,4 +1,4 @@
-"""The settings that are particular to training HIT. Each field is also a flag."""
+"""The settings that are particular to training HIT. Each field is also a command-line flag."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from paradox_hit.errors import InputError
 from paradox_hit.training.arguments import TrainingArguments, flag
 
 TASKS = ("text-classification", "token-classification", "fill-mask", "seq2seq", "zero-shot-classification")
-_CLASSIFIER_WORDS = 1_000_000  # some five minutes of one core
+_CLASSIFIER_WORDS = 1_000_000  # a classifier's default --max_words: about five minutes on one core
 _PAPER_TRAINING = {
     "optim": "adamw",
     "learning_rate": 1e-3,

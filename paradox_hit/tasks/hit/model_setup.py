@@ -1,16 +1,36 @@
-"""The model that training starts from: a new one, or any HIT checkpoint under the head that is wanted."""
+"""Find the head of a task or a checkpoint, and build the model that training starts from."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
+from transformers import PreTrainedModel
 
 from modeling_hit import HitConfig, HitTokenizer
 from paradox_hit.checkpoints import load_checkpoint, load_config
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.hit.arguments import HitArguments
+from paradox_hit.tasks.hit.classification import TextClassification, TokenClassification
 from paradox_hit.tasks.hit.head import Example, Head
+from paradox_hit.tasks.hit.hit_arguments import HitArguments
+from paradox_hit.tasks.hit.language_modeling import FillMask, Seq2Seq
+from paradox_hit.tasks.hit.zero_shot import ZeroShot
 from paradox_hit.training.overrides import parse_overrides
+
+HEADS: dict[str, type[Head]] = {
+    "text-classification": TextClassification,
+    "token-classification": TokenClassification,
+    "fill-mask": FillMask,
+    "seq2seq": Seq2Seq,
+    "zero-shot-classification": ZeroShot,
+}
+
+
+def task_of_config(config: HitConfig, checkpoint: str) -> str:
+    for task, head in HEADS.items():
+        if head.is_head_of(config):
+            return task
+    raise InputError(f"{checkpoint} is an encoder without a head. Train one with --model_name_or_path.")
+
 
 # What a checkpoint's head put into its config, with the values of a model that has no head.
 _HEADLESS = {
@@ -34,14 +54,15 @@ _SET_BY_FLAGS = {
 _WORD_TABLES = ("embed_words.weight", "lm_head.weight", "lm_head.bias")
 
 
-def starting_point(
+def initial_model(
     args: HitArguments,
-    kind: type[Head],
+    head_class: type[Head],
     examples: Sequence[Example],
     resumed: Mapping[str, Any] | None = None,
-) -> tuple[Any, Head]:
-    """The vocabulary, the labels and TF-IDF are learnt from the training `examples` alone.
+) -> tuple[PreTrainedModel, Head]:
+    """A new model, or any HIT checkpoint under the head that is wanted.
 
+    The vocabulary, the labels and TF-IDF are learnt from the training `examples` alone.
     `resumed` has the settings of an unfinished run. It keeps its head, whatever is recommended today.
     """
     overrides = parse_overrides(args.config_overrides, HitConfig)
@@ -56,25 +77,26 @@ def starting_point(
     else:
         config = HitConfig.from_preset(args.preset or "default")
         tokenizer = HitTokenizer.from_texts([], do_lower_case=args.lowercase)
-    head = kind(config, tokenizer)
-    is_trained = source is not None and kind.is_head_of(config) and head.knows_labels(examples)
+    head = head_class(config, tokenizer)
+    is_trained = source is not None and head_class.is_head_of(config) and head.knows_labels(examples)
     if not is_trained:
         config.update({**_HEADLESS, "num_labels": 2})
         tokenizer.tfidf = None
     config.update(overrides)
     if not is_trained and args.preset != "paper":
-        for name, value in kind.recommended(config, examples).items():
-            setattr(
-                config, name, overrides.get(name, resumed.get(name, _HEADLESS[name]) if resumed else value)
-            )
+        for name, value in head_class.recommended(config, examples).items():
+            default = resumed.get(name, _HEADLESS[name]) if resumed else value
+            setattr(config, name, overrides.get(name, default))
 
-    if kind.writes_words or not args.freeze_encoder:  # a frozen encoder could not learn new words
+    if head_class.predicts_words or not args.freeze_encoder:  # a frozen encoder could not learn new words
         texts = [example.words for example in examples]
-        texts += [example.target for example in examples if kind.writes_words and example.target]
-        tokenizer.learn(texts, len(tokenizer) + args.vocab_size, args.min_word_count or kind.min_word_count)
+        texts += [example.target for example in examples if head_class.predicts_words and example.target]
+        tokenizer.learn(
+            texts, len(tokenizer) + args.vocab_size, args.min_word_count or head_class.min_word_count
+        )
     keeps_head = head.fit(examples, args, is_trained)
     config.vocab_size, config.character_vocab_size = len(tokenizer), tokenizer.character_vocab_size
-    model = kind.model_class(config)
+    model = head_class.model_class(config)
     head.configure_model(model, examples)
     if source is not None:
         _copy_weights(source.base_model, model.base_model)
@@ -82,13 +104,15 @@ def starting_point(
             _copy_weights(source, model)
     if args.freeze_encoder:
         model.base_model.requires_grad_(False)
-        model.get_input_embeddings().requires_grad_(kind.writes_words)  # they are the output layer too
+        model.get_input_embeddings().requires_grad_(
+            head_class.predicts_words
+        )  # they are the output layer too
     return model, head
 
 
 @torch.no_grad()
-def _copy_weights(source: Any, model: Any) -> None:
-    """Copy the weights that both have. A word that is new starts as the unknown word, which it was."""
+def _copy_weights(source: PreTrainedModel, model: PreTrainedModel) -> None:
+    """Copy the weights that both have. A new word starts with the unknown token's embedding."""
     trained = source.state_dict()
     for name, weight in model.state_dict().items():
         if (old := trained.get(name)) is None:

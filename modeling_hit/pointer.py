@@ -1,1 +1,0 @@
-from modeling_hit.layers import Pointer  # noqa: F401  # TEMPORARY

@@ -1,0 +1,234 @@
+"""Weigh the ways to write one word in the other script, from the word model and the character model."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
+from itertools import product
+from typing import TypeVar
+
+from modeling_hit.character_transducer import (
+    DEVANAGARI,
+    DEVANAGARI_LETTERS,
+    ENGLISH,
+    NUKTA,
+    CharacterTransducer,
+    Lattice,
+    search,
+)
+from modeling_hit.word_model import Table, Weights, WordModel, normalized
+from modeling_hit.words import normalize_word
+
+Value = TypeVar("Value")
+
+ROMAN_WORD = re.compile("[a-z]+(?:'[a-z]+)*")
+DEVANAGARI_WORD = re.compile(f"[{DEVANAGARI_LETTERS}]+")
+LONGEST_WORD = 32  # a longer one is spelt in pieces
+
+_RARE_LETTERS = str.maketrans(
+    {
+        "ॐ": "ओम",
+        "ऽ": "",
+        **dict(zip("ऀऄऎऒॆॊॠॄॲ", "ंअएओेोऋृऍ", strict=True)),
+        **{
+            letter: unicodedata.normalize("NFD", letter) for letter in "\u0929\u0931\u0934"
+        },  # NFC joins their nukta
+    }
+)
+WELL_FORMED_WORD = re.compile(f"(?:(?:[क-ह]{NUKTA}?[ा-्]?|[अ-औ])[ँंः]?)+")
+_STRETCH = re.compile(r"(.)\1{2,}")
+_REPEAT = re.compile(r"(.)\1+")
+_LATER_VOWELS = re.compile("(?<=.)[aeiou]")
+_LETTER_NAMES = dict(
+    zip(
+        "abcdefghijklmnopqrstuvwxyz",
+        "ए बी सी डी ई एफ जी एच आई जे के एल एम एन ओ पी क्यू आर एस टी यू वी डब्ल्यू एक्स वाई ज़ेड".split(),  # noqa: SIM905
+        strict=True,
+    )
+)
+
+_BEAMS = 8
+_MOST_OPTIONS = 8
+_CACHED_WORDS = 100_000
+# Chosen on the validation splits of Dakshina's words and of the UD tweets.
+_FREQUENCY_POWER = 0.6  # how far a reading's frequency counts, beside its letters
+_UNKNOWN_FREQUENCY = 2e-8
+_GUESS_COUNT = 1.0  # the character model's weight, in occurrences of a word
+_ENOUGH_READINGS, _ENOUGH_SPELLINGS = 3, 30  # occurrences, past which the character model is not asked
+
+
+def plain_form(word: str, keep_case: bool = False) -> str:
+    """A word as the models know it: in lowercase, unstyled, and with each nukta as a character of its own."""
+    plain = word if word.isascii() else normalize_word(word).translate(_RARE_LETTERS)
+    return plain if keep_case else plain.lower()
+
+
+def letter_names(acronym: str) -> str:
+    return "".join(_LETTER_NAMES.get(letter, "") for letter in acronym)
+
+
+class Speller:
+    """Words come in their `plain_form`. Each is worked out once, and a call's new words share batches."""
+
+    def __init__(
+        self, transducer: CharacterTransducer, word_model: WordModel, english_shorthand: Mapping[str, str]
+    ) -> None:
+        self.transducer, self.word_model, self.english_shorthand = transducer, word_model, english_shorthand
+        self._options: defaultdict[str, Table] = defaultdict(dict)
+        self._standard_spellings: dict[str, str] = {}
+
+    def options(self, words: Iterable[str], kind: str) -> Table:
+        """For each word, its likeliest forms in the other script with their probabilities, the best first."""
+        return _cached(self._options[kind], words, partial(self.weigh, kind=kind))
+
+    def weigh(self, words: Iterable[str], kind: str, always_guess: bool = False) -> Table:
+        model = self.word_model
+        table = model.spellings if kind == DEVANAGARI else model.english if kind == ENGLISH else model.hindi
+        enough = _ENOUGH_SPELLINGS if kind == DEVANAGARI else _ENOUGH_READINGS
+        forms = {
+            word: model.standard(_STRETCH.sub(r"\1", word))
+            if kind == DEVANAGARI
+            else unstretched(word, table)
+            for word in words
+        }
+        rare = [form for form in forms.values() if always_guess or _total(table, form) < enough]
+        guesses, options = self.guess(rare, kind), {}
+        for word, form in forms.items():
+            counts = dict(table.get(form, {}))
+            for option, probability in guesses.get(form, {}).items():
+                counts[option] = counts.get(option, 0.0) + _GUESS_COUNT * probability
+            if f"ज{NUKTA}" in word:  # whoever writes ज़ means "z", though most people leave the dot out
+                counts = {option: count for option, count in counts.items() if "z" in option} or counts
+            options[word] = _best(counts) or {word: 1.0}
+        return options
+
+    def guess(self, words: Iterable[str], kind: str) -> Table:
+        """What the letters suggest, with known words preferred."""
+        pieces = {word: _pieces(word.replace("'", "")) for word in words}
+        distinct = sorted(
+            {piece for own in pieces.values() for piece in own}, key=lambda piece: (len(piece), piece)
+        )
+        decode = self._guess_spellings if kind == DEVANAGARI else self._guess_readings
+        found = dict(zip(distinct, map(decode, self.transducer.lattices(distinct, kind)), strict=True))
+        return {
+            word: found[own[0]]
+            if len(own) == 1
+            else {"".join(next(iter(found[piece]), "") for piece in own): 1.0}
+            for word, own in pieces.items()
+        }
+
+    def _guess_readings(self, lattice: Lattice) -> Weights:
+        model = self.word_model
+        by_letters: defaultdict[str, float] = defaultdict(float)
+        for word, probability in search(lattice, _BEAMS).items():
+            by_letters[model.standard(word)] += probability * (
+                1 if WELL_FORMED_WORD.fullmatch(word) else 1e-4
+            )
+        # A common word whose letters fit badly, as in "smjh", would fall out of an open search.
+        for word, probability in search(lattice, _BEAMS, model.prefixes).items():
+            if word in model.frequencies:
+                by_letters[word] = max(by_letters[word], probability)
+        return _best(
+            {
+                word: probability
+                * (model.frequencies.get(word, 0.0) + _UNKNOWN_FREQUENCY) ** _FREQUENCY_POWER
+                for word, probability in by_letters.items()
+            }
+        )
+
+    def _guess_spellings(self, lattice: Lattice) -> Weights:
+        return _best(search(lattice, _BEAMS))
+
+    def without_loans(self, word: str, spellings: Weights) -> Weights:
+        loans, word = self.word_model.loans, self.word_model.standard(word)
+        return {
+            spelling: share for spelling, share in spellings.items() if word not in loans.get(spelling, ())
+        } or spellings
+
+    def standard_spellings(self, words: Iterable[str]) -> dict[str, str]:
+        """One Roman spelling for each Devanagari word: a common one, in full, that few other words share."""
+        return _cached(self._standard_spellings, words, self._choose_spellings)
+
+    def _choose_spellings(self, words: list[str]) -> dict[str, str]:
+        model = self.word_model
+        forms = {word: model.standard(word) for word in words}
+        typed, careful = self.options(forms.values(), DEVANAGARI), self.guess(forms.values(), DEVANAGARI)
+
+        def merit(word: str, spelling: str) -> float:
+            own = model.spellings.get(word, {}).get(spelling, 0.0)
+            uses = _total(model.hindi, spelling) + _total(model.english, spelling)
+            is_loan = word in model.loans.get(spelling, ())
+            in_full = 1.0 if is_loan else careful[word].get(spelling, 0.0) + 0.01
+            return (typed[word][spelling] * in_full) ** 0.5 * min((own + 1) / (uses + 1), 1)
+
+        return {word: max(typed[form], key=partial(merit, form)) for word, form in forms.items()}
+
+    def standard_english(self, word: str) -> str:
+        """Spell out shorthand, a stretched word, or a word typed without its vowels. Any other stays."""
+        english, shorthand = self.word_model.english, self.english_shorthand
+        if word in english and word not in shorthand and not _STRETCH.search(word):
+            return word
+        forms = _shorter_forms(word)
+        known = [shorthand.get(form, form) for form in forms if form in shorthand or form in english]
+        if known:
+            return max(known, key=lambda form: _total(english, form.lower()))
+        return self._by_consonants.get(word) or forms[0]
+
+    @cached_property
+    def _by_consonants(self) -> dict[str, str]:
+        """Such as "prblm" for "problem", where one common word far outweighs the others that fit."""
+        groups: defaultdict[str, Weights] = defaultdict(dict)
+        for word in self.word_model.english:
+            if (
+                len(consonants := _REPEAT.sub(r"\1", _LATER_VOWELS.sub("", word))) > 3
+                and consonants[0] not in "aeiou"
+            ):
+                groups[consonants][word] = _total(self.word_model.english, word)
+        return {
+            consonants: word
+            for consonants, counts in groups.items()
+            for word, count in counts.items()
+            if count > max(2.0, 0.8 * sum(counts.values()))
+        }
+
+
+def unstretched(word: str, table: Table) -> str:
+    """Cut each run of three letters or more to one or two, whichever gives the commoner word of `table`."""
+    if not _STRETCH.search(word):
+        return word
+    return max(_shorter_forms(word), key=partial(_total, table))
+
+
+def _shorter_forms(word: str) -> list[str]:
+    """The first keeps two of a stretched a, e or o inside the word, and one of any other letter."""
+    parts = _STRETCH.split(word)  # the stretched letters are at the odd places
+    choices = [[part] for part in parts]
+    for place in range(1, min(len(parts), 8), 2):
+        is_long_vowel = parts[place] in "aeo" and bool(parts[place + 1])
+        choices[place] = [parts[place] * times for times in ((2, 1) if is_long_vowel else (1, 2))]
+    return ["".join(form) for form in product(*choices)]
+
+
+def _pieces(word: str) -> list[str]:
+    return [word[start : start + LONGEST_WORD] for start in range(0, len(word), LONGEST_WORD)]
+
+
+def _total(table: Table, word: str) -> float:
+    return sum(table[word].values()) if word in table else 0.0
+
+
+def _best(weights: Weights) -> Weights:
+    best = sorted(filter(None, weights), key=weights.__getitem__, reverse=True)[:_MOST_OPTIONS]
+    return normalized({word: weights[word] for word in best})
+
+
+def _cached(
+    cache: dict[str, Value], words: Iterable[str], work_out: Callable[[list[str]], dict[str, Value]]
+) -> dict[str, Value]:
+    known = {word: cache.get(word) for word in words}
+    new = work_out([word for word, value in known.items() if value is None])
+    if len(cache) > _CACHED_WORDS:
+        cache.clear()
+    cache.update(new)
+    return {word: new[word] if value is None else value for word, value in known.items()}
