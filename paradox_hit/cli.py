@@ -17,6 +17,8 @@ _COMMANDS = {
     "evaluate": "score a checkpoint, or another system's outputs",
     "analyze": "show what a HIT model confuses and attends to",
     "tag": "tag each word with its language",
+    "transliterate": "write the Hindi words of texts in Devanagari or in Roman script",
+    "normalize": "give words their usual spelling",
     "stats": "describe how a corpus and its authors mix languages",
     "filter": "keep the texts that have a Hindi verb",
     "demo": "serve a page that writes and analyses text",

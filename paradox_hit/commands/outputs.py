@@ -4,7 +4,7 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from stat import S_ISREG
@@ -44,18 +44,37 @@ def check_outputs(args: argparse.Namespace) -> None:
 
 
 def _check_against_data(output: Path, sources: list[str], flag: str) -> None:
-    from paradox_hit.corpora.sources import is_data_file
-
     for source in sources:
         if _identity(output) in _identities(source):
             raise InputError(f"{output} is the input, which would be lost. Give another --{flag}.")
-        folder = Path(source).expanduser().resolve()
-        for place in {output.resolve(), output.parent.resolve() / output.name}:  # a link, and its target
-            if folder in place.parents and is_data_file(place.relative_to(folder)):
-                raise InputError(
-                    f"{output} is in the input folder {source}, and would be read as a part of it. "
-                    f"Give an --{flag} outside that folder."
-                )
+        if _would_be_read(output, source):
+            raise _in_the_input_folder(output, source, flag)
+
+
+def check_output_dir(output_dir: str, sources: Iterable[str | None]) -> None:
+    """A training run that is resumed would read the JSON files of its own checkpoints as data."""
+    for source in filter(None, sources):
+        if _would_be_read(Path(output_dir, "config.json"), source):
+            raise _in_the_input_folder(Path(output_dir), source, "output_dir")
+
+
+def _would_be_read(file: Path, source: str) -> bool:
+    from paradox_hit.corpora import NAMED_SETS
+    from paradox_hit.corpora.sources import is_data_file
+
+    folder = Path(source).expanduser().resolve()
+    places = [file.resolve(), file.parent.resolve() / file.name]  # a link's target, and the link
+    is_folder = folder.is_dir() and source not in NAMED_SETS
+    return is_folder and any(
+        folder in place.parents and is_data_file(place.relative_to(folder)) for place in places
+    )
+
+
+def _in_the_input_folder(output: Path, source: str, flag: str) -> InputError:
+    return InputError(
+        f"{output} is in the input folder {source}, and would be read as a part of it. Give an --{flag} "
+        "outside that folder."
+    )
 
 
 def _check_against_models(output: Path, models: list[str], flag: str) -> None:

@@ -27,6 +27,8 @@ _NOT_WRITTEN = re.compile(
     r"|missed (?:voice|video) call|messages and calls are end-to-end encrypted\..*|null",
     re.IGNORECASE,
 )
+# After a caption, or after the name of a document.
+_IPHONE_MEDIA = re.compile(r"^.*\u200edocument omitted$|\u200e(?:<[^<>]{0,300}>|\w{1,20} omitted)$")
 _EDITED = re.compile(r"<This message was edited>$")
 _DIRECTION_MARKS = dict.fromkeys([0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
 # The chat is in order already, so its dates, which could have the day or the month first, are not a `time`.
@@ -71,7 +73,7 @@ def _written_text(message: str) -> str:
     if first.translate(_DIRECTION_MARKS).strip() == "POLL:":
         return ""
     # The iPhone puts a left-to-right mark before all that it adds itself, in whatever language it is set to.
-    first = "" if first.startswith("\u200e") else re.sub(r"\u200e(?:<[^<>]*>|\w+ omitted)\s*$", "", first)
+    first = "" if first.startswith("\u200e") else _IPHONE_MEDIA.sub("", first)
     if _NOT_WRITTEN.fullmatch(first.strip()):
         first = ""  # the other lines are a caption
     return _EDITED.sub("", "\n".join([first, *others]).translate(_DIRECTION_MARKS).strip()).strip()

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from paradox_hit.corpora.lines import MAX_TEXT_CHARACTERS
@@ -152,22 +152,25 @@ class Header:
 
     def _kept_positions(self, names: Sequence[str], columns: Columns) -> dict[str, int]:
         renamed = {i: name for name, i in self._ours.items() if name in ("sentence", "text")}
-        taken, kept = set(renamed.values()), {}
+        kept: dict[str, int] = {}
         for i, name in enumerate(names):
             if i in renamed:
                 kept[renamed[i]] = i
             elif _plain(name) not in columns.ignored:
-                taken.add(name := _unused(name.strip() or f"column_{i + 1}", taken))
-                kept[name] = i
+                name = _unused(name.strip(), [*renamed.values()])
+                kept[name if name and name not in kept else _unused(f"{name or 'column'}_{i + 1}", kept)] = i
         return kept
 
     def row(self, place: str, cells: Sequence[object]) -> Row:
         # A lone empty cell was written on purpose: it is how a table of one column holds an empty text.
         if len(cells) != 1 and all(map(is_blank, cells)):
             return Row(place, {})
+        values = {name: _stripped(cells[i]) for name, i in self._ours.items()}
+        if not self._kept:
+            return Row(place, values)
         return Row(
             place,
-            {name: _stripped(cells[i]) for name, i in self._ours.items()},
+            values,
             {
                 name: cells[i]
                 for name, i in self._kept.items()
@@ -187,6 +190,7 @@ def parse_columns(settings: Iterable[str]) -> dict[str, str]:
     return columns
 
 
+@lru_cache(maxsize=4096)
 def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
@@ -220,9 +224,12 @@ def as_strings(row: Row) -> Row:
 
 
 def _string(value: object, name: str, place: str) -> str:
-    if isinstance(value, list | tuple | dict | bytes):
+    if isinstance(value, str):
+        text = value
+    elif isinstance(value, list | tuple | dict | bytes):
         raise InputError(f"{place}: {name} holds a {type(value).__name__}. Give one string there.")
-    text = value if isinstance(value, str) else spelled(value)
+    else:
+        text = spelled(value)
     _check_length(len(text), name, place)
     if not text.isascii() and _HALF_CHARACTER.search(text):
         raise InputError(f"{place}: {name} holds half of an escaped character, such as \\ud83d. Remove it.")

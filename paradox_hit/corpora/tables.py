@@ -9,7 +9,7 @@ import json
 import logging
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from decimal import Decimal
 from itertools import chain, islice
@@ -26,6 +26,7 @@ from paradox_hit.corpora.columns import Columns, Header, Row, is_blank, spelled
 from paradox_hit.corpora.lines import (
     MAX_FILE_BYTES,
     MAX_LINE_BYTES,
+    MAX_TEXT_CHARACTERS,
     Lines,
     check_line,
     check_size,
@@ -39,9 +40,10 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 SHEET_ROWS = 1_048_576  # the most that xlsx allows
-# A spreadsheet runs a CSV cell that starts like this, so we write it after an apostrophe, and read it without.
+# A spreadsheet runs a CSV cell that starts like this, so it is written with an apostrophe in front.
 FORMULA = re.compile(r"'*\s*[=+@-]")
 _HEADER_SEARCH_ROWS = 30
+_UNNAMED_COLUMNS = 100
 _DELIMITERS = ",\t;|"
 # The csv module takes a carriage return for the end of a row. No decoded text has this stand-in.
 _CARRIAGE_RETURN = "\ud800"
@@ -68,7 +70,8 @@ def find_header(lines: Lines, columns: Columns) -> HeaderRow:
     delimiters = _DELIMITERS if lines.name.lower().endswith(".csv") else "\t" + _DELIMITERS
     candidates = []
     for number, line in enumerate(lines.head[:_HEADER_SEARCH_ROWS], 1):
-        for delimiter in delimiters:
+        # Splitting a huge text four ways would take long, and only a first line that long can be a header.
+        for delimiter in delimiters if number == 1 or len(line) <= MAX_TEXT_CHARACTERS else "":
             with suppress(csv.Error):
                 names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
                 candidates.append(HeaderRow(number, names, delimiter))
@@ -100,9 +103,7 @@ def read_delimited(lines: Lines, columns: Columns) -> Iterator[Row]:
     top = find_header(lines, columns)
     if not (width := _width(top.names)):
         return
-    header = _header(
-        top._replace(names=top.names[:width] if width == 1 else top.names), columns, f"{lines.name}, line"
-    )
+    header = _header(top, columns, f"{lines.name}, line")
     for number, cells in _body(lines, top):
         place = f"{lines.name}, line {number}"
         if cells == top.names:  # where two files were joined
@@ -115,7 +116,10 @@ def read_delimited(lines: Lines, columns: Columns) -> Iterator[Row]:
                 f"column, with double quotes around a text that holds {top.delimiter!r} or a line break."
             )
         else:
-            yield header.row(place, [*map(_without_apostrophe, cells), *[""] * (len(top.names) - len(cells))])
+            padding = [""] * (len(top.names) - len(cells))
+            yield header.row(
+                place, [_without_apostrophe(cell) if "'" in cell else cell for cell in cells] + padding
+            )
 
 
 def _without_apostrophe(cell: str) -> str:
@@ -191,21 +195,27 @@ def _sheet_header(sheet: "Worksheet", columns: Columns) -> HeaderRow:
 
 def _sheet_rows(sheet: "Worksheet", top: HeaderRow, columns: Columns, path: Path) -> Iterator[Row]:
     place = f"{path}, sheet {sheet.title!r}, row"
-    header = _header(top, columns, place)
+    # A note far to the right of the header does not make a table of all the empty columns before it.
+    used = [i for i, name in enumerate(top.names) if name or i < _UNNAMED_COLUMNS]
+    names = [top.names[i] for i in used]
+    header = _header(top._replace(names=names), columns, place)
     # Without `max_col`, each row would be padded as far as its last styled cell.
     rows = sheet.iter_rows(top.number + 1, SHEET_ROWS, max_col=len(top.names), values_only=True)
     size, empty = 0, None
-    for number, cells in enumerate(rows, top.number + 1):
-        if cells is empty or cells.count(None) == len(cells):  # openpyxl repeats one tuple for absent rows
+    for number, padded in enumerate(rows, top.number + 1):
+        if padded is empty:  # openpyxl gives one and the same tuple for all the rows that are absent
+            continue
+        cells = [padded[i] for i in used]
+        if cells.count(None) == len(cells):
             if empty is None:
                 yield Row(f"{place} {number}", {})
-            empty = cells
+            empty = padded
             continue
         # One long text can be stored once, and stand in every cell.
         size += sum(len(cell) if isinstance(cell, str) else _VALUE_BYTES for cell in cells)
         check_size(path, size)
         empty = None
-        if [*map(spelled, cells)] != top.names:
+        if [*map(spelled, cells)] != names:
             yield header.row(f"{place} {number}", [*map(_unescaped, cells)])
 
 
@@ -295,16 +305,19 @@ def read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
             schema = file.schema_arrow
             used = [schema.names[i] for i in Header(schema.names, columns, str(path)).used]
             batches = list(within_limit(path, _packed_batches(file, path, used), _expanded_bytes))
-        yield from _arrow_rows(
-            batches,
-            Features.from_arrow_schema(pyarrow.schema(map(schema.field, used), schema.metadata)),
-            str(path),
-            columns,
-        )
+        yield from _arrow_rows(batches, {name: _feature(schema, name) for name in used}, str(path), columns)
     except InputError:
         raise
     except (pyarrow.ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"{path}: not a readable Parquet file ({error}). Export it again.") from error
+
+
+def _feature(schema: pyarrow.Schema, name: str) -> object:
+    """The column's type in `datasets`, which has the names of its labels. None if it has no such type."""
+    try:
+        return Features.from_arrow_schema(pyarrow.schema([schema.field(name)], schema.metadata))[name]
+    except ValueError:
+        return None
 
 
 def _packed_batches(file: ParquetFile, path: Path, names: list[str]) -> Iterator[pyarrow.RecordBatch]:
@@ -327,7 +340,7 @@ def _packed_batches(file: ParquetFile, path: Path, names: list[str]) -> Iterator
     check_size(path, max(sum(stored), counted))
     has_dictionary = {chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page}
     # Other encodings can repeat a value too, but no value is longer than its chunk.
-    batch_size = min(max(MAX_FILE_BYTES // max(1, *stored, 1), 1), _ROWS_PER_BATCH)
+    batch_size = min(max(MAX_FILE_BYTES // max([1, *stored]), 1), _ROWS_PER_BATCH)
     with ParquetFile(path, read_dictionary=sorted(has_dictionary)) as packed:
         for group in range(len(groups)):
             yield from packed.iter_batches(batch_size, [group], names, use_threads=False)
@@ -354,7 +367,10 @@ def read_dataset(dataset: Dataset, name: str, columns: Columns) -> Iterator[Row]
 
 
 def _arrow_rows(
-    batches: Iterable[pyarrow.RecordBatch | pyarrow.Table], features: Features, name: str, columns: Columns
+    batches: Iterable[pyarrow.RecordBatch | pyarrow.Table],
+    features: Mapping[str, object],
+    name: str,
+    columns: Columns,
 ) -> Iterator[Row]:
     header = Header([*features], columns, name)
     rows = (

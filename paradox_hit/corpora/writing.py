@@ -105,10 +105,7 @@ def open_rows(path: str | Path, as_json: bool = False, flush: bool = False) -> I
         if suffix == ".xlsx":
             _save_workbook(writer.table(), scratch)
         else:
-            with scratch.open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file, delimiter=_DELIMITERS[suffix]).writerows(
-                    map(_inert, row) for row in writer.table()
-                )
+            _save_delimited(writer.table(), scratch, _DELIMITERS[suffix])
 
 
 def write_rows(rows: Iterable[Mapping[str, object]], path: str | Path) -> None:
@@ -116,6 +113,17 @@ def write_rows(rows: Iterable[Mapping[str, object]], path: str | Path) -> None:
     with open_rows(path) as writer:
         for row in rows:
             writer.write(row)
+
+
+def _save_delimited(table: Iterable[list[object]], path: Path, delimiter: str) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        plain, quoted = (
+            csv.writer(file, delimiter=delimiter, quoting=how) for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+        )
+        for row in table:
+            # Readers skip a space after the delimiter, unless it is inside quotes.
+            has_leading_space = any(isinstance(cell, str) and cell.startswith(" ") for cell in row)
+            (quoted if has_leading_space else plain).writerow(map(_inert, row))
 
 
 def _inert(cell: object) -> object:

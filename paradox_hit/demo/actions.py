@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from random import randrange
 from typing import NamedTuple
 
@@ -14,9 +15,14 @@ from modeling_hit import WordTagger
 from modeling_paradox import ParadoxPipeline
 from paradox_hit.checkpoints import load_checkpoint
 from paradox_hit.errors import InputError
-from paradox_hit.generation import Synthesis, learn_persona, load_writer
-from paradox_hit.generation.synthesis import STEERED_CANDIDATES
-from paradox_hit.generation.training_texts import load_hashes
+from paradox_hit.generation import (
+    STEERED_CANDIDATES,
+    Synthesis,
+    default_generator,
+    learn_persona,
+    load_generator,
+    load_hashes,
+)
 from paradox_hit.reports.comparison import pair_scores
 
 LONGEST_INPUT = 5000  # characters in one box
@@ -48,19 +54,21 @@ class Demo:
     @classmethod
     def load(
         cls,
-        model: str = "paradox-hinglish",
+        model: str | None = None,
         personas: str | None = None,
         tagger: LanguageTagger | None = None,
         pos_model: str = "hit-hinglish-pos",
         sentiment_model: str = "hit-hinglish-sentiment",
+        device: str = "cpu",
     ) -> "Demo":
+        model = model or default_generator(Path(personas).glob("*.safetensors") if personas else ())
         classifier, tokenizer = load_checkpoint(sentiment_model, "hit", AutoModelForSequenceClassification)
         return cls(
-            load_writer(model, personas),
+            load_generator(model, personas, device),
             load_hashes(model),
-            tagger or LanguageTagger(),
-            WordTagger.from_pretrained(pos_model),
-            pipeline("text-classification", classifier, tokenizer=tokenizer, top_k=None),
+            tagger or LanguageTagger(device=device),
+            WordTagger.from_pretrained(pos_model, device),
+            pipeline("text-classification", classifier, tokenizer=tokenizer, top_k=None, device=device),
         )
 
     @property

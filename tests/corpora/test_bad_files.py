@@ -2,12 +2,19 @@
 
 import io
 import os
+import re
+from zipfile import ZipFile
 
+import openpyxl
 import pandas
+import pyarrow
+import pyarrow.parquet
 import pytest
 from datasets import Dataset
 
-from paradox_hit.corpora import lines, read_table, stream_lines
+from paradox_hit.corpora import lines, read_table, stream_lines, stream_rows
+from paradox_hit.corpora.columns import Columns
+from paradox_hit.corpora.tables import read_workbook
 from paradox_hit.errors import InputError, exit_on_bad_input
 
 COLUMNS = ["author", "text"]
@@ -35,6 +42,22 @@ OBJECT = '{"author": "a", "text": "ok"}'
         ("a.jsonl", '{"author": {}, "text": "b"}', ", line 1: author holds a dict", "one string"),
         ("a.jsonl", r'{"author": "a", "text": "\ud83d"}', ", line 1: text holds half", "Remove it"),
         pytest.param("a.json", "[" * 100_000, ", line 1: JSON nested too deeply", "flat objects", id="deep"),
+        (
+            "a.json",
+            f"[{OBJECT},\n{OBJECT}",
+            ", line 2: broken JSON at character 30 (it is cut off)",
+            "one list",
+        ),
+        ("a.json", '{"data": [{"body": "ok"}]}', ", item 1: no column 'author' among 'body'", "author=NAME"),
+        (
+            "a.json",
+            f'{{"a": [{OBJECT}], "b": [{OBJECT}]}}',
+            ", line 1: ['a', 'b'] each hold",
+            "a file of its own",
+        ),
+        pytest.param(
+            "a.jsonl", '{"text": ' + "1" * 5000 + "}", ", line 1: a number is too", "quotes", id="number"
+        ),
         ("a.xlsx", "author,text\n", ": not a readable xlsx file", "Save it again"),
         ("a.parquet", "author,text\n", ": not a readable Parquet file", "Export it again"),
         ("a.csv.gz", b"\x1f\x8b", ": .gz files are not read", "Unpack it"),
@@ -74,7 +97,7 @@ def test_the_files_of_a_folder_count_together(write, tmp_path):
     ("name", "writer", "parser"),
     [
         ("a.xlsx", "to_excel", "openpyxl.load_workbook"),
-        ("a.parquet", "to_parquet", "pyarrow.parquet.ParquetFile.read"),
+        ("a.parquet", "to_parquet", "pyarrow.parquet.ParquetFile.iter_batches"),
     ],
 )
 def test_a_packed_file_counts_at_its_full_size_before_it_is_parsed(
@@ -108,3 +131,96 @@ def test_a_text_is_read_up_to_the_limit(write):
     assert read_table(write("a.csv", f"text\n{longest}\n"), ["text"])[0]["text"] == longest
     with pytest.raises(InputError, match="line 2: text has 100,001 characters"):
         read_table(write("a.csv", f"text\n{longest}क\n"), ["text"])
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl", "a.conll", "chat.txt"])
+def test_the_limit_on_a_text_holds_for_every_format(write, name):
+    words = ["kal"] * 30_000
+    content = {
+        "a.txt": " ".join(words),
+        "a.jsonl": f'{{"text": "{" ".join(words)}"}}',
+        "a.conll": "\thi\n".join([*words, ""]),
+        "chat.txt": "01/02/24, 9:15 pm - Asha: " + "\n".join(words),
+    }
+    with pytest.raises(InputError, match="past the limit of 100,000"):
+        list(stream_rows(write(name, content[name])))
+
+
+def test_only_what_is_held_in_memory_has_a_size_limit(write, monkeypatch):
+    monkeypatch.setattr(lines, "MAX_FILE_BYTES", 100)
+    assert len(list(stream_rows(write("a.txt", "kal milo\n" * 200)))) == 200
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"kal milo\n" * 200)))
+    with pytest.raises(InputError, match="standard input: 108 bytes of data, past the limit"):
+        read_table("-", ["text"])
+
+
+def repeated(count):
+    return pyarrow.DictionaryArray.from_arrays(
+        pyarrow.repeat(pyarrow.scalar(0, "int32"), count), ["a" * 90_000]
+    )
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        lambda: pyarrow.table({"text": repeated(50_000)}),
+        lambda: pyarrow.table({"tokens": pyarrow.ListArray.from_arrays([0, 50_000], repeated(50_000))}),
+        lambda: pyarrow.table({"text": pyarrow.nulls(20_000_000)}),
+    ],
+    ids=["one text", "one list", "empty rows"],
+)
+@pytest.mark.parametrize("store_schema", [True, False])
+def test_a_tiny_parquet_file_is_refused_before_it_expands(tmp_path, table, store_schema):
+    pyarrow.parquet.write_table(
+        table(),
+        path := tmp_path / "a.parquet",
+        compression="zstd",
+        store_schema=store_schema,
+        write_statistics=False,
+    )
+    assert path.stat().st_size < 100_000
+    pool = pyarrow.default_memory_pool()
+    before = pool.total_bytes_allocated()
+    with pytest.raises(InputError, match="past the limit of 500,000,000 bytes"):
+        read_table(path, ["text"])
+    assert pool.total_bytes_allocated() - before < 50_000_000
+
+
+def test_empty_styled_cells_of_a_workbook_cost_nothing(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in range(1, 502):
+        workbook.active.cell(row, 1, "text" if row == 1 else "kal")
+        workbook.active.cell(row, 16_384).number_format = "0.00"
+    workbook.active.cell(1_048_576, 1).number_format = "0.00"
+    workbook.save(tmp_path / "a.xlsx")
+    rows = read_workbook(tmp_path / "a.xlsx", Columns(["text"], keep_others=True))
+    assert [row.cells for row in rows] == [{"text": "kal"}] * 500 + [{}]
+
+
+def test_a_workbook_counts_a_shared_text_in_every_cell(tmp_path, monkeypatch):
+    pandas.DataFrame({"text": ["a"] * 10}).to_excel(tmp_path / "inline.xlsx", index=False)
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    namespace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    with ZipFile(tmp_path / "inline.xlsx") as inline, ZipFile(tmp_path / "a.xlsx", "w") as shared:
+        for name in {*inline.namelist()} - {"xl/sharedStrings.xml"}:
+            xml = re.sub(
+                't="inlineStr"><is><t>a</t></is>|t="s"><v>1</v>', 't="s"><v>1</v>', inline.read(name).decode()
+            )
+            shared.writestr(
+                name,
+                xml.replace(
+                    "</Types>", f'<Override PartName="/xl/sharedStrings.xml" ContentType="{kind}"/></Types>'
+                ),
+            )
+        strings = f"<si><t>text</t></si><si><t>{'a' * 30_000}</t></si>"
+        shared.writestr("xl/sharedStrings.xml", f'<sst xmlns="{namespace}">{strings}</sst>')
+    monkeypatch.setattr(lines, "MAX_FILE_BYTES", 100_000)
+    with pytest.raises(InputError, match="120,000 bytes of data"):
+        read_table(tmp_path / "a.xlsx", ["text"])
+
+
+def test_a_damaged_saved_data_set_is_named(tmp_path):
+    Dataset.from_dict({"text": ["a"]}).save_to_disk(tmp_path)
+    (tmp_path / "state.json").write_text("{")
+    with pytest.raises(InputError, match=f"{tmp_path}: a file of this saved data set is damaged"):
+        read_table(tmp_path, ["text"])

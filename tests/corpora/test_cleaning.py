@@ -32,6 +32,7 @@ def test_each_switch_keeps_only_its_own_part(step, expected):
         ("yaar😂😂 too good", "yaar too good"),
         ("jai 🇮🇳 hind 👨‍👩‍👧 sab 👍🏽 log ❤️ 1️⃣ #️⃣", "jai hind sab log"),
         ("#भारत_माता @आशा dekho WWW.Example.org/a?b=1", "dekho"),
+        ("mast pic.twitter.com/aB3 youtu.be/xyz name@example.com hai.kal", "mast hai.kal"),
         ("awww.so cute", "awww.so cute"),
         ("chai &amp; pani &lt;3", "chai & pani <"),
         (" ek\r\ndo\u00a0\tतीन ३ ", "ek do तीन"),

@@ -2,6 +2,7 @@ import hashlib
 import random
 
 import pytest
+from datasets import ClassLabel, Dataset, DatasetDict, Features, Value
 
 from paradox_hit.corpora import load_task_data
 from paradox_hit.errors import InputError
@@ -93,3 +94,55 @@ def test_a_held_out_file_that_is_all_in_train_is_an_error(write):
 def test_a_wrong_request_is_explained(source, task, options, message):
     with pytest.raises(InputError, match=message):
         load_task_data(source, task, **options)
+
+
+def saved(folder, **splits):
+    features = Features(text=Value("string"), label=ClassLabel(names=["bad", "good"]))
+    tables = {name: {"text": [text], "label": [label]} for name, (text, label) in splits.items()}
+    DatasetDict({name: Dataset.from_dict(table, features) for name, table in tables.items()}).save_to_disk(
+        folder
+    )
+    return folder
+
+
+@pytest.mark.parametrize("name", ["eval", "evaluation", "validation_matched", "devSet", "valset"])
+def test_the_names_of_a_validation_split(tmp_path, write, name):
+    expected = {"train": ["a"], "validation": ["b"], "test": ["c"]}
+    data_set = saved(tmp_path / "saved", train=("a", 0), test=("c", 1), **{name: ("b", 1)})
+    assert texts_by_split(load_task_data(data_set, TASK)) == expected
+    for file, text in {"train": "a", name: "b", "held-out": "c"}.items():
+        write(f"files/{file}.csv", labelled(text))
+    assert texts_by_split(load_task_data(tmp_path / "files", TASK)) == expected
+
+
+def test_a_split_of_an_unknown_name_is_trained_on_only_if_asked_for(tmp_path, caplog, monkeypatch):
+    saved(tmp_path, train=("a", 0), dev=("b", 0), test=("c", 0), challenge=("ek", 0))
+    assert texts_by_split(load_task_data(tmp_path, TASK))["train"] == ["a"]
+    assert "split challenge: left out" in caplog.text
+    monkeypatch.setattr("datasets.load_dataset", lambda *name: DatasetDict.load_from_disk(tmp_path))
+    for source in (tmp_path / "challenge", "someone/reviews#challenge"):
+        assert texts_by_split(load_task_data(source, TASK))["train"] == ["ek"]
+
+
+def test_a_test_split_with_hidden_labels_is_left_out(tmp_path, caplog):
+    data = load_task_data(saved(tmp_path, train=("a", 0), validation=("b", 1), test=("c", -1)), TASK)
+    assert texts_by_split(data) == {"train": ["a"], "validation": ["b"], "test": []}
+    assert "split test: it has no label, so it is left out of scoring" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("label", "test", "scored"),
+    [
+        ("0", "text\nc\n", []),
+        ("0", "text,label\nc,\n", []),
+        ("0", "text,label\nc,-1\n", []),
+        ("-1", "text,label\nc,-1\n", ["c"]),
+    ],
+)
+def test_a_test_file_without_labels_is_left_out(write, tmp_path, label, test, scored):
+    write("train.csv", f"text,label\na,{label}\n"), write("dev.csv", labelled("b")), write("test.csv", test)
+    assert texts_by_split(load_task_data(tmp_path, TASK)) == {
+        "train": ["a"],
+        "validation": ["b"],
+        "test": scored,
+    }

@@ -90,3 +90,17 @@ def test_empty_texts_are_counted_or_kept(write, caplog):
     assert read_table(path, COLUMNS).to_list() == ROWS
     assert f"Dropped 1 rows with an empty text, the first at {path}, line 4" in caplog.text
     assert read_table(path, COLUMNS, keep_empty=True).to_list() == [*ROWS, {"text": "", "label": "pos"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "text,label\n,\n,pos\n \t, \n"),
+        ("a.csv", ",text,label\n0,,pos\n1,,\n"),
+        ("a.jsonl", '{"text": "", "label": "pos"}\n{"text": null, "label": NaN}\n{}'),
+    ],
+)
+def test_a_wholly_empty_row_is_never_kept(write, name, content):
+    assert read_table(write(name, content), COLUMNS, keep_empty=True).to_list() == [
+        {"text": "", "label": "pos"}
+    ]

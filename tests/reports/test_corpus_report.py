@@ -2,6 +2,7 @@ import argparse
 import json
 
 import pytest
+from matplotlib.figure import Figure
 
 from paradox_hit.commands import stats
 from paradox_hit.errors import InputError
@@ -43,3 +44,14 @@ def test_the_command_prints_json_and_writes_the_page(tmp_path, capsys):
     results = json.loads(capsys.readouterr().out)
     assert (results["texts"], results["authors"], results["mean_cmi"]) == (2, 2, 0.1)
     assert "<title>How chat.csv mixes languages</title>" in page.read_text(encoding="utf-8")
+
+
+def test_the_plot_of_authors_shows_what_their_table_shows(corpus, spanglish):
+    rows = [("a", "muy bien"), ("a", "😂"), ("b", "hoy good"), ("c", "!!")]
+    sections = {
+        section.title: section for section in corpus_report(corpus(rows), name="x", tagger=spanglish).sections
+    }
+    table = sections["Authors"]
+    assert [row[table.header.index("es")] for row in table.rows] == [1.0, 0.5, None]
+    sections["How the authors differ"].draw(figure := Figure())
+    assert figure.axes[0].collections[0].get_offsets().tolist() == [[1.0, 0.0], [0.5, 0.5]]
