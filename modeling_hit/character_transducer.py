@@ -1,8 +1,8 @@
 """Respell one word in the other script, letter by letter, with a convolutional network and CTC."""
 
 import math
-from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
+from operator import itemgetter
 from string import ascii_lowercase
 
 import torch
@@ -12,8 +12,7 @@ from torch.nn import functional as F
 NUKTA, VIRAMA, ANUSVARA, CHANDRABINDU = "\u093c", "\u094d", "\u0902", "\u0901"
 # A nukta is always a character of its own.
 DEVANAGARI_LETTERS = (
-    "अआइईउऊऋएऐऍऑओऔकखगघङचछजझञटठडढणतथदधनपफबभमयरलळवशषसह"
-    f"ािीुूृेैॅॉोौः{NUKTA}{VIRAMA}{ANUSVARA}{CHANDRABINDU}"
+    f"अआइईउऊऋएऐऍऑओऔकखगघङचछजझञटठडढणतथदधनपफबभमयरलळवशषसहािीुूृेैॅॉोौः{NUKTA}{VIRAMA}{ANUSVARA}{CHANDRABINDU}"
 )
 # What a word is, which decides the script that it is written into.
 ROMAN_HINDI, ENGLISH, DEVANAGARI = "<roman>", "<english>", "<devanagari>"
@@ -33,7 +32,9 @@ def letter_ids(words: Sequence[str]) -> Tensor:
 
 def input_ids(words: Sequence[str], kinds: Sequence[str]) -> Tensor:
     """Each word stands between two marks of its kind."""
-    return _padded([[_IDS[symbol] for symbol in (kind, *word, kind)] for word, kind in zip(words, kinds, strict=True)])
+    return _padded(
+        [[_IDS[symbol] for symbol in (kind, *word, kind)] for word, kind in zip(words, kinds, strict=True)]
+    )
 
 
 def _padded(rows: list[list[int]]) -> Tensor:
@@ -84,14 +85,18 @@ class CharacterTransducer(nn.Module):
         lengths = (labels != -100).sum(1)
         slots = (ids != _BLANK).sum(1) * _SLOTS
         log_probs = logits.float().log_softmax(-1).transpose(0, 1)
-        total = F.ctc_loss(log_probs, labels.clamp(min=0), slots, lengths, reduction="sum", zero_infinity=True)
+        total = F.ctc_loss(
+            log_probs, labels.clamp(min=0), slots, lengths, reduction="sum", zero_infinity=True
+        )
         return total / lengths.sum()
 
     @torch.no_grad()
     def lattices(self, words: Sequence[str], kind: str) -> Iterator[Lattice]:
         """What the search needs of each word's logits. Sort the words by length to save padding."""
         device = self.head.weight.device
-        is_written = torch.tensor([letter.isascii() == (kind == DEVANAGARI) or not letter for letter in _OUTPUTS])
+        is_written = torch.tensor(
+            [letter.isascii() == (kind == DEVANAGARI) or not letter for letter in _OUTPUTS]
+        )
         for start in range(0, len(words), _WORDS_PER_BATCH):
             batch = words[start : start + _WORDS_PER_BATCH]
             ids = input_ids(batch, [kind] * len(batch))
@@ -109,30 +114,25 @@ class CharacterTransducer(nn.Module):
 def search(lattice: Lattice, beams: int, prefixes: Container[str] | None = None) -> dict[str, float]:
     """The likeliest spellings with their probabilities, by CTC's prefix beam search (Graves, 2012).
 
-    With `prefixes`, every spelling is one of them.
+    With `prefixes`, every spelling is one of them. They include the empty one.
     """
-    # Each prefix has two probabilities: of the paths that end in a blank, and in its last letter.
-    paths = {"": [1.0, 0.0]}
+    # A path is a prefix, and its last letter if no blank has come since: an equal letter then adds nothing.
+    paths = {("", ""): 1.0}
     after_blank = False
     for slot in lattice:
         is_blank = len(slot) == 1 and not slot[0][0]
         if is_blank and after_blank:
             continue
         after_blank = is_blank
-        longer: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        for prefix, (closed, open_) in paths.items():
+        longer: dict[tuple[str, str], float] = {}
+        for (prefix, last), reached in paths.items():
             for letter, probability in slot:
-                if not letter:
-                    longer[prefix][0] += (closed + open_) * probability
-                    continue
-                repeats = prefix[-1:] == letter  # without a blank between them, two equal letters are one
-                if repeats and open_:
-                    longer[prefix][1] += open_ * probability
-                reaching = closed if repeats else closed + open_
-                if reaching and (prefixes is None or prefix + letter in prefixes):
-                    longer[prefix + letter][1] += reaching * probability
-        if len(longer) > beams:
-            paths = dict(sorted(longer.items(), key=lambda path: -sum(path[1]))[:beams])
-        else:
-            paths = longer
-    return {prefix: sum(ends) for prefix, ends in paths.items() if prefix}
+                path = (prefix if letter == last else prefix + letter, letter)
+                if prefixes is None or path[0] in prefixes:
+                    longer[path] = longer.get(path, 0.0) + reached * probability
+        paths = dict(sorted(longer.items(), key=itemgetter(1))[-beams:]) if len(longer) > beams else longer
+    spellings: dict[str, float] = {}
+    for (prefix, _), probability in paths.items():
+        if prefix:
+            spellings[prefix] = spellings.get(prefix, 0.0) + probability
+    return spellings

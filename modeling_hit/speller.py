@@ -48,7 +48,7 @@ _LETTER_NAMES = dict(
     )
 )
 
-_BEAMS = 8
+_BEAMS = 12
 _MOST_OPTIONS = 8
 _CACHED_WORDS = 100_000
 # Chosen on the validation splits of Dakshina's words and of the UD tweets.
@@ -96,7 +96,10 @@ class Speller:
         guesses, options = self.guess(rare, kind), {}
         for word, form in forms.items():
             counts = dict(table.get(form, {}))
-            for option, probability in guesses.get(form, {}).items():
+            guessed = guesses.get(form, {})
+            for option, probability in (
+                guessed if kind == DEVANAGARI else self.preferring_common(guessed)
+            ).items():
                 counts[option] = counts.get(option, 0.0) + _GUESS_COUNT * probability
             if f"ज{NUKTA}" in word:  # whoever writes ज़ means "z", though most people leave the dot out
                 counts = {option: count for option, count in counts.items() if "z" in option} or counts
@@ -104,7 +107,7 @@ class Speller:
         return options
 
     def guess(self, words: Iterable[str], kind: str) -> Table:
-        """What the letters suggest, with known words preferred."""
+        """The probabilities that the character model gives."""
         pieces = {word: _pieces(word.replace("'", "")) for word in words}
         distinct = sorted(
             {piece for own in pieces.values() for piece in own}, key=lambda piece: (len(piece), piece)
@@ -129,11 +132,14 @@ class Speller:
         for word, probability in search(lattice, _BEAMS, model.prefixes).items():
             if word in model.frequencies:
                 by_letters[word] = max(by_letters[word], probability)
+        return dict(by_letters)
+
+    def preferring_common(self, readings: Weights) -> Weights:
+        frequencies = self.word_model.frequencies
         return _best(
             {
-                word: probability
-                * (model.frequencies.get(word, 0.0) + _UNKNOWN_FREQUENCY) ** _FREQUENCY_POWER
-                for word, probability in by_letters.items()
+                word: probability * (frequencies.get(word, 0.0) + _UNKNOWN_FREQUENCY) ** _FREQUENCY_POWER
+                for word, probability in readings.items()
             }
         )
 

@@ -1,0 +1,186 @@
+"""What is known of whole words: how each is typed, how common it is, and which words follow which."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, pairwise
+from operator import mul
+
+import torch
+from torch import Tensor
+
+from modeling_hit.character_transducer import ANUSVARA, CHANDRABINDU, NUKTA, VIRAMA
+
+Weights = dict[str, float]
+Table = dict[str, Weights]
+
+# What stands in a sentence for a word that is not Hindi.
+BOUNDARY, LATIN, NUMBER = "<boundary>", "<latin>", "<number>"
+ANY_ENDING = "-"
+
+_HALF_NASAL = re.compile(f"[ङञणन]{VIRAMA}(?=[कखगघचछजझटठडढतथदधसश])|म{VIRAMA}(?=[पफबभ])")
+_GLIDE = re.compile("(?<=[अ-औक-हा-ौ])य([ेी])")
+_AFTER_GLIDE = {"े": "ए", "ी": "ई"}
+_TOLD_APART_BY_NUKTA = {unicodedata.normalize("NFD", word) for word in ("राज़", "सज़ा", "ज़माना", "ज़ंग", "गज़")}
+
+
+def variant_key(word: str) -> str:
+    """What the accepted Devanagari spellings of a word share, as हिन्दी and हिंदी, or गये and गए."""
+    if word in _TOLD_APART_BY_NUKTA:
+        return word
+    word = _HALF_NASAL.sub(ANUSVARA, word.replace(NUKTA, "").replace(CHANDRABINDU, ANUSVARA))
+    return _GLIDE.sub(lambda glide: _AFTER_GLIDE[glide[1]], word)
+
+
+def normalized(weights: Mapping[str, float]) -> Weights:
+    """As probabilities, the likeliest first."""
+    total = sum(weights.values())
+    return {word: weights[word] / total for word in sorted(weights, key=weights.__getitem__, reverse=True)}
+
+
+@dataclass
+class WordModel:
+    """A hidden Markov model whose states are Devanagari words.
+
+    Args:
+        frequencies: Each Devanagari word's share of running text.
+        hindi: For a Roman spelling, how often it is expected to mean each Devanagari word in the training chat.
+        english: The same for English words.
+        loans: The same for the Devanagari words that are typed as an English word or a name.
+        bigrams: For two words, the discounted P(second | first) / P(second).
+        backoffs: For a first word, the probability that the discount leaves for `classes`.
+        classes: The same ratio between classes. A common word is a class, and any other belongs to its ending.
+    """
+
+    frequencies: Weights = field(default_factory=dict)
+    backoffs: Weights = field(default_factory=dict)
+    hindi: Table = field(default_factory=dict)
+    english: Table = field(default_factory=dict)
+    loans: Table = field(default_factory=dict)
+    bigrams: Table = field(default_factory=dict)
+    classes: Table = field(default_factory=dict)
+
+    def standard(self, word: str) -> str:
+        """The vocabulary's spelling of a Devanagari word, which may have lost its last dot, as नही has."""
+        if word in self.frequencies:
+            return word
+        key = variant_key(word)
+        return self._by_key.get(key) or self._by_key.get(key + ANUSVARA, word)
+
+    def class_of(self, word: str) -> str:
+        classes = self.classes
+        if word in classes:
+            return word
+        return next((name for name in (f"-{word[-2:]}", f"-{word[-1:]}") if name in classes), ANY_ENDING)
+
+    def in_context(self, options: Sequence[Weights], strength: float = 1.0) -> list[Weights]:
+        """Given each word's readings alone, their probabilities in the sentence, by forward-backward."""
+        places = [{BOUNDARY: 1.0}, *options, {BOUNDARY: 1.0}]
+        links = [self._links(first, second, strength) for first, second in pairwise(places)]
+        forward = [[1.0]]
+        for link in links:
+            chances = [sum(map(mul, forward[-1], column)) for column in zip(*link, strict=True)]
+            total = sum(chances)
+            forward.append([chance / total for chance in chances])
+        results, backward = [], [1.0]
+        for place in range(len(options), 0, -1):
+            backward = [sum(map(mul, row, backward)) for row in links[place]]
+            total = sum(map(mul, forward[place], backward))
+            backward = [chance / total for chance in backward]
+            results.append(dict(zip(places[place], map(mul, forward[place], backward), strict=True)))
+        return results[::-1]
+
+    def _links(self, first: Weights, second: Weights, strength: float) -> list[list[float]]:
+        """[first's readings, second's readings]: how well the two go together, times the second's probability."""
+        if len(first) == len(second) == 1:
+            return [[1.0]]
+        followers = [(word, self.class_of(word), chance) for word, chance in second.items()]
+        links = []
+        for before in first:
+            seen, backoff = self.bigrams.get(before, {}), self.backoffs.get(before, 1.0)
+            by_class = self.classes.get(self.class_of(before), {})
+            links.append(
+                [
+                    (seen.get(word, 0.0) + backoff * by_class.get(name, 1.0)) ** strength * chance
+                    for word, name, chance in followers
+                ]
+            )
+        return links
+
+    @cached_property
+    def prefixes(self) -> frozenset[str]:
+        return frozenset(word[:end] for word in self.frequencies for end in range(len(word) + 1))
+
+    @cached_property
+    def spellings(self) -> Table:
+        """For a Devanagari word, how often each Roman spelling is typed."""
+        spellings: defaultdict[str, Weights] = defaultdict(dict)
+        for table in (self.hindi, self.loans):
+            for roman, counts in table.items():
+                for word, count in counts.items():
+                    spellings[word][roman] = spellings[word].get(roman, 0.0) + count
+        return dict(spellings)
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {variant_key(word): word for word in self.frequencies}
+
+    def to_tensors(self) -> dict[str, Tensor]:
+        """Each table becomes a sparse matrix of log values, whose columns are places in one list of words."""
+        tables = {name: getattr(self, name) for name in _TABLES}
+        rows = [
+            *(getattr(self, name) for name in _VECTORS),
+            *(row for table in tables.values() for row in table.values()),
+        ]
+        places = {word: place for place, word in enumerate(sorted(set().union(*rows)))}
+        tensors = {"words": _encode(list(places))}
+        for name in _VECTORS:
+            tensors[name] = torch.tensor([getattr(self, name).get(word, 0.0) for word in places]).log()
+        for name, table in tables.items():
+            tensors[f"{name}_rows"] = _encode(list(table))
+            tensors[f"{name}_lengths"] = torch.tensor([len(row) for row in table.values()], dtype=torch.int16)
+            tensors[f"{name}_columns"] = torch.tensor(
+                [places[word] for row in table.values() for word in row], dtype=torch.int32
+            )
+            tensors[f"{name}_values"] = torch.tensor(
+                [value for row in table.values() for value in row.values()]
+            ).log()
+        return tensors
+
+    @classmethod
+    def from_tensors(cls, tensors: Mapping[str, Tensor]) -> "WordModel":
+        def values(name: str) -> list[float]:
+            return tensors[name].cpu().float().exp().tolist()
+
+        def integers(name: str) -> list[int]:
+            return tensors[name].tolist()
+
+        words, model = _decode(tensors["words"]), cls()
+        for name in _VECTORS:
+            getattr(model, name).update(entry for entry in zip(words, values(name), strict=True) if entry[1])
+        for name in _TABLES:
+            entries = zip(
+                map(words.__getitem__, integers(f"{name}_columns")), values(f"{name}_values"), strict=True
+            )
+            rows = zip(_decode(tensors[f"{name}_rows"]), integers(f"{name}_lengths"), strict=True)
+            getattr(model, name).update((row, dict(islice(entries, length))) for row, length in rows)
+        return model
+
+
+_VECTORS = ("frequencies", "backoffs")
+_TABLES = ("hindi", "english", "loans", "bigrams", "classes")
+# The Devanagari block takes the upper half of a byte, where UTF-8 would need three bytes for a letter.
+_TO_BYTE = {0x900 + offset: 0x80 + offset for offset in range(0x80)}
+_FROM_BYTE = {byte: letter for letter, byte in _TO_BYTE.items()}
+
+
+def _encode(words: list[str]) -> Tensor:
+    text = "".join(f"{word}\n" for word in words).translate(_TO_BYTE)
+    return torch.tensor(list(text.encode("latin-1")), dtype=torch.uint8)
+
+
+def _decode(letters: Tensor) -> list[str]:
+    return letters.cpu().numpy().tobytes().decode("latin-1").translate(_FROM_BYTE).split("\n")[:-1]
