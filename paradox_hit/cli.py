@@ -10,7 +10,7 @@ from importlib.metadata import version
 from paradox_hit.commands.outputs import check_outputs, standard_output
 from paradox_hit.errors import exit_on_bad_input
 
-_COMMANDS = {
+COMMANDS = {
     "generate": "write texts the way an author would",
     "persona": "learn a new author from a few texts, or blend authors",
     "train": "train PARADOX or HIT",
@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="paradox-hit", description="Write, tag and score code-mixed text.")
     parser.add_argument("--version", action="version", version=version("paradox-hit"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    parsers = {name: commands.add_parser(name, help=job, description=job) for name, job in _COMMANDS.items()}
+    parsers = {name: commands.add_parser(name, help=job, description=job) for name, job in COMMANDS.items()}
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # keeps "Loading weights" out of logs
     with exit_on_bad_input(), standard_output():

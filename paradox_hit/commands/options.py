@@ -201,6 +201,3 @@ def decoding_options(args: argparse.Namespace) -> dict[str, Any]:
         **options,
         **({"max_length": None} if args.max_new_tokens else {}),
     }
-
-
-add_writer_arguments = add_generator_arguments  # TEMPORARY
