@@ -102,7 +102,7 @@ def _print_prompts(args: argparse.Namespace) -> None:
 
 def _evaluate_generator(args: argparse.Namespace) -> None:
     from paradox_hit.generation import default_generator, load_generator
-    from paradox_hit.generation.loading import check_tagger
+    from paradox_hit.generation.loading import check_tagger, cleaner_of
     from paradox_hit.ranks import choose_device
     from paradox_hit.reports import emit
     from paradox_hit.reports.generator_scores import evaluate_checkpoint, evaluate_outputs
@@ -118,7 +118,7 @@ def _evaluate_generator(args: argparse.Namespace) -> None:
         model = args.model or default_generator()
         generator = load_generator(model, device=choose_device(args.device))
         check_tagger(tagger, generator.model.config)
-        corpus, name = _corpus(args, generator.clean), Path(model).resolve().name
+        corpus, name = _corpus(args, cleaner_of(generator.model.config)), Path(model).resolve().name
         report = evaluate_checkpoint(
             generator, corpus, args.split, name, tagger, args.seed, **decoding_options(args)
         )

@@ -14,7 +14,7 @@ _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?(?:[ap]\.?\s?m\.?|[^\s\d,\]-]{2,12}
 _SENT = rf"{_DATE},?\s{_CLOCK}|{_CLOCK},?\s{_DATE}"
 # 13/03/24, 9:15 pm - Asha: kya hua    or    [13/03/24, 9:15:02 PM] Asha: kya hua
 _MESSAGE = re.compile(
-    rf"[\u200e\u200f]*(?:\[(?P<a>{_SENT})\]|(?P<b>{_SENT})\s[-–])\s(?P<rest>.*)", re.IGNORECASE
+    rf"[\u200e\u200f]*(?:\[(?P<iphone>{_SENT})\]|(?P<android>{_SENT})\s[-–])\s(?P<rest>.*)", re.IGNORECASE
 )
 # A notice has no author, but may quote a group's name that has a colon.
 _AUTHOR = re.compile(
@@ -37,7 +37,7 @@ _COLUMNS = ["sent", "author", "text"]
 
 def looks_like_a_chat(head: Sequence[str]) -> bool:
     starts = [bool(_MESSAGE.match(line)) for line in head if line.strip()]
-    return any(starts[:1]) or 2 * sum(starts) > len(starts)
+    return any(starts[:1]) or 2 * sum(starts) >= len(starts) > 2  # there may be a title above
 
 
 def read_chat(lines: Lines, columns: Columns) -> Iterator[Row]:
@@ -54,7 +54,7 @@ def _messages(lines: Lines) -> Iterator[tuple[int, str, str]]:
     """Each message's first line number, time and lines. A line without a time goes on with the one before."""
     first, sent = 0, ""
     message: list[str] = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(map(str.rstrip, lines), 1):
         if start := _MESSAGE.match(line):
             if first:
                 yield first, sent, "\n".join(message)
@@ -62,7 +62,7 @@ def _messages(lines: Lines) -> Iterator[tuple[int, str, str]]:
                 logger.warning(
                     "%s, line %d: the first message. What stands above it is not read.", lines.name, number
                 )
-            first, sent, message = number, start["a"] or start["b"], [start["rest"]]
+            first, sent, message = number, start["iphone"] or start["android"], [start["rest"]]
         else:
             message.append(line)
     yield first, sent, "\n".join(message)

@@ -122,9 +122,10 @@ class Columns:
 
     def missing(self, found: Container[str]) -> list[str]:
         """An optional column that the user has named must be there too."""
-        lacking = [name for name in self.names if name not in found]
-        needed = {*self.required, *self.mapped} - ({"text"} - {*self.mapped} if "tokens" in found else set())
-        return [name for name in lacking if name in needed]
+        needed = {*self.required, *self.mapped}
+        if "tokens" in found and "text" not in self.mapped:
+            needed.discard("text")
+        return [name for name in self.names if name in needed and name not in found]
 
     def fit(self, header: Sequence[str]) -> bool:
         return not self.missing(self.matches(header))
@@ -277,7 +278,7 @@ def as_list(cell: object) -> list[object]:
 
 
 def warn_of_lookalikes(rows: Iterable[Row]) -> None:
-    """Point out an author or a label that is typed in two ways, and so counts as two.
+    """Point out an author, a label or a tag that is typed in two ways, and so counts as two.
 
     They are not merged, because ids such as aB3 and Ab3 do name two authors.
     """
@@ -285,6 +286,8 @@ def warn_of_lookalikes(rows: Iterable[Row]) -> None:
     for row in rows:
         for column in row.values.keys() & NAME_COLUMNS:
             first_places.setdefault((column, row.values[column]), row.place)
+        for tag in row.values.get("tags", ()):
+            first_places.setdefault(("tag", tag), row.place)
     first_spellings: dict[tuple[str, str], str] = {}
     lookalikes = []
     for (column, name), place in first_places.items():

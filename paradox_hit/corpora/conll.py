@@ -25,7 +25,7 @@ _TAG = re.compile(
     r"O|[BIESLU]-\S+|[A-Z][A-Z_$]{0,9}|(?i:lang\d|en|eng|hi|hin|es|ur|bn|ta|te|mr|ml|kn|gu|pa"
     r"|ne|other|rest|univ|acro|mixed|undef|unk|ambiguous|fw)"
 )
-_MOST_LINES = 0.8  # the share of a file's first lines that must agree on its format
+MOST_LINES = 0.8  # the share of a file's first lines that must agree on its format
 _ROWS_EXAMINED = 100
 
 
@@ -35,42 +35,55 @@ def is_tag(field: str) -> bool:
 
 def looks_like_conll(head: Sequence[str]) -> bool:
     """Whether the first lines of a file are words with tags, as against short texts."""
-    body = list(dropwhile(lambda line: not line.strip() or line.startswith(("#", _NEW_DOCUMENT)), head))
-    lines = [line for line in body if line.strip() and not line.startswith(("#", _NEW_DOCUMENT))]
-    if not lines or _is_conllu(_fields(lines[0])):
+    lines = _word_lines(head)
+    if not lines or _is_conllu(lines[0]):
         return bool(lines)
-    width = Counter(len(_fields(line)) for line in lines).most_common(1)[0][0]
-    words = [own for own in map(_fields, lines) if len(own) == width and len(" ".join(own).split()) == width]
-    if width < 2 or len(words) < max(_MOST_LINES * len(lines), 2):
+    rows = [*map(_fields, lines)]
+    [(width, _)] = Counter(map(len, rows)).most_common(1)
+    words = [fields for fields in rows if len(fields) == len(" ".join(fields).split()) == width]
+    if width < 2 or len(words) < max(MOST_LINES * len(lines), 2):
         return False
-    tags = [own[-1] for own in words]
-    has_known_tags = sum(map(is_tag, tags)) >= _MOST_LINES * len(tags)
-    has_sentences = any(not line.strip() for line in " \n".join(body).strip().split("\n"))
+    tags = [fields[-1] for fields in words]
+    has_sentences = "\n\n" in "\n".join(map(str.strip, head[head.index(lines[0]) :])).rstrip()
     if "\t" in lines[0]:
-        return has_known_tags or has_sentences
-    # Between spaces, "aise hi" and "KYA HUA" would pass too, so there must be few tags among many words.
-    is_shouted = all(own[0].isupper() for own in words)
-    repeats = len(tags) - len(set(tags))
-    return (
-        has_known_tags
-        and not is_shouted
-        and repeats >= (1 if has_sentences else max(len(tags) / 2, 2))
-        and (has_sentences or len(set(tags)) > 1)
-    )
+        return has_sentences or _are_tags(tags)
+    # Between spaces, "aise hi" and "KYA HUA" have the look of a word and its tag, so more is asked.
+    if not _are_tags(tags) or all(fields[0].isupper() for fields in words):
+        return False
+    distinct = len(set(tags))
+    return distinct < len(tags) if has_sentences else 1 < distinct <= len(tags) / 2
 
 
-def read_conll(lines: Lines, columns: Columns) -> Iterator[Row]:
-    """The word comes first and its tag last, unless `columns` gives their field numbers, from 1."""
-    if {*columns.required, *columns.mapped} - {"text", *LIST_COLUMNS}:
-        wanted = [*dict.fromkeys([*columns.required, *columns.mapped])]
-        raise MissingColumnError(f"{lines.name}: CoNLL has only words and tags. Give a table of {wanted}.")
-    # A line that is surely a word shows what the words of this file look like.
-    example = next(
-        (line for line in lines.head if line.strip() and not line.startswith(("#", _NEW_DOCUMENT))),
-        "word\ttag",
+def _word_lines(head: Sequence[str]) -> list[str]:
+    """The lines that are surely words, and no comments."""
+    return [line for line in head if line.strip() and not line.startswith(("#", _NEW_DOCUMENT))]
+
+
+def _are_tags(fields: Sequence[str]) -> bool:
+    return sum(map(is_tag, fields)) >= MOST_LINES * len(fields)
+
+
+def _field_indices(lines: Lines, examples: Sequence[str], columns: Columns) -> dict[str, int]:
+    """The word comes first, or after its number, and its tag last, unless `columns` says otherwise."""
+    rows = [*map(_fields, examples)]
+    width, firsts, lasts = len(rows[0]), [fields[0] for fields in rows], [fields[-1] for fields in rows]
+    is_numbered = width > 2 and all(map(str.isdecimal, firsts))
+    indices = (
+        {"tokens": 1, "tags": 3}
+        if _is_conllu(examples[0])
+        else {"tokens": int(is_numbered), "tags": max(width - 1, 1)}
     )
-    width, is_conllu = len(_fields(example)), _is_conllu(_fields(example))
-    indices = {"tokens": 1, "tags": 3} if is_conllu else {"tokens": 0, "tags": max(width - 1, 1)}
+    if (
+        not columns.mapped
+        and len(rows) > 2
+        and len(set(firsts)) < len(set(lasts))
+        and _are_tags(firsts)
+        and not _are_tags(lasts)
+    ):
+        raise InputError(
+            f"{lines.name}: the tags seem to stand before the words. Give the fields' numbers with the "
+            f"columns option (tokens={width} tags=1)."
+        )
     for name, number in columns.mapped.items():
         if not number.isdecimal() or int(number) < 1:
             raise InputError(
@@ -79,6 +92,16 @@ def read_conll(lines: Lines, columns: Columns) -> Iterator[Row]:
         indices["tokens" if name == "text" else name] = int(number) - 1
     if width == 1 and "tags" not in columns.required:
         del indices["tags"]
+    return indices
+
+
+def read_conll(lines: Lines, columns: Columns) -> Iterator[Row]:
+    if {*columns.required, *columns.mapped} - {"text", *LIST_COLUMNS}:
+        wanted = [*dict.fromkeys([*columns.required, *columns.mapped])]
+        raise MissingColumnError(f"{lines.name}: CoNLL has only words and tags. Give a table of {wanted}.")
+    examples = _word_lines(lines.head) or ["word\ttag"]
+    example, indices = examples[0], _field_indices(lines, examples, columns)
+    width, is_conllu = len(_fields(example)), _is_conllu(example)
     expected = max(width, max(indices.values()) + 1)
     for is_gap, block in groupby(enumerate(lines, 1), key=lambda line: not line[1].strip()):
         sentence = dropwhile(lambda line: _is_comment(line[1], example), () if is_gap else block)
@@ -107,7 +130,8 @@ def _fields(line: str) -> list[str]:
     return [field.strip() for field in line.split("\t") if field.strip()] if "\t" in line else line.split()
 
 
-def _is_conllu(fields: Sequence[str]) -> bool:
+def _is_conllu(line: str) -> bool:
+    fields = _fields(line)
     return len(fields) == _CONLLU_FIELDS and bool(_CONLLU_WORD.fullmatch(fields[0]))
 
 
@@ -128,15 +152,18 @@ def as_sentences(rows: Iterable[Row], columns: Columns) -> Iterator[Row]:
     head = list(islice(rows, 1))
     if head and "tokens" in head[0].values and "sentence" not in columns.ignored:
         head += islice(rows, _ROWS_EXAMINED)
-        if _has_a_word_on_each_row([row.values["tokens"] for row in head if "tokens" in row.values]):
+        if _has_a_word_on_each_row([row for row in head if "tokens" in row.values]):
             return map(_joined, _words_by_sentence(chain(head, rows), "sentence" in head[0].values))
     return (row for row in chain(head, rows) if row.values)
 
 
-def _has_a_word_on_each_row(cells: Sequence[object]) -> bool:
-    """Not every cell need be one word, since a name such as New Delhi may stand on one row."""
-    lone_words = sum(not is_list(cell) and len(as_list(cell)) <= 1 for cell in cells)
-    return len(cells) > 1 and lone_words >= _MOST_LINES * len(cells)
+def _has_a_word_on_each_row(rows: Sequence[Row]) -> bool:
+    """Every row has one tag, but not always one word, since a name such as New Delhi may stand on one row."""
+
+    def count_single(column: str) -> int:
+        return sum(not is_list(cell := row.values.get(column)) and len(as_list(cell)) <= 1 for row in rows)
+
+    return count_single("tags") == len(rows) > 1 and count_single("tokens") >= MOST_LINES * len(rows)
 
 
 def _words_by_sentence(rows: Iterable[Row], has_ids: bool) -> Iterator[list[Row]]:

@@ -253,7 +253,7 @@ def _read_splits(source: str | Path, columns: Columns) -> dict[str, list[Row]]:
     parts = _parts_with_a_role(read_parts(source, columns))
     splits: dict[str, list[Row]] = {}
     hidden = set()
-    for part in sorted(parts, key=lambda part: part.split != "train"):
+    for part in parts:
         split = part.split or "train"
         rows = (
             list(part.rows)

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from paradox_hit.corpora.columns import (
     as_strings,
     warn_of_lookalikes,
 )
-from paradox_hit.corpora.conll import as_sentences, is_tag, looks_like_conll, read_conll
+from paradox_hit.corpora.conll import MOST_LINES, as_sentences, is_tag, looks_like_conll, read_conll
 from paradox_hit.corpora.lines import (
     MAX_FILE_BYTES,
     MAX_LINE_BYTES,
@@ -48,6 +49,7 @@ DATA_SUFFIXES = (*_DELIMITED, *_JSON, *_CONLL, *_PACKED, ".txt")
 UNREAD_SUFFIXES = (".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".gz", ".bz2", ".xz", ".zst")
 _NOT_DATA = {"readme", "license", "dataset_info", "dataset_infos"}
 _HEAD_LINES = 100
+_USUAL_COLUMNS = ("author", "time", "label", "id")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<configuration>[\w.-]+))?(#(?P<split>[\w.-]+))?")
 _SPLIT_WORDS = {
@@ -91,10 +93,9 @@ def read_table(
 
 
 def read_rows(source: str | Path, columns: Columns, keep_empty: bool = False) -> list[Row]:
-    """The rows of all the parts of a source: train, then validation, then test."""
-    order = {"validation": 1, "test": 2}
+    """The rows of all the parts of a source."""
     rows = []
-    for part in sorted(read_parts(source, columns), key=lambda part: order.get(part.split or "", 0)):
+    for part in read_parts(source, columns):
         own = [row for row in part.rows if len(row.values) == 1 or any(row.values.values())]
         rows += own if keep_empty else without_empty(own, columns)
     if not rows:
@@ -112,7 +113,7 @@ def without_empty(rows: Iterable[Row], columns: Columns) -> list[Row]:
     """Drop the rows that lack a text. One that lacks only its author, its label or its tags is an error."""
     kept, dropped = [], []
     for row in rows:
-        empty = [name for name in columns.required if not row.values[name] or row.values[name] == [""]]
+        empty = [name for name in columns.required if not any(row.values[name])]
         if not empty:
             kept.append(row)
         elif all(name in (*NAME_COLUMNS, "tags") for name in empty):
@@ -135,7 +136,7 @@ def to_dataset(records: Sequence[Mapping[str, object]], names: Sequence[str]) ->
 def read_parts(
     source: str | Path, columns: Columns, streaming: bool = False, look_ahead: bool = True
 ) -> list[Part]:
-    """The parts of a source. A single file is all train.
+    """The parts of a source: train, then validation, then test. A single file is all train.
 
     A `streaming` caller keeps no rows, so a text file may have any size. Without `look_ahead`, the format
     of a pipe is told from its first line alone, and no line waits for later ones.
@@ -158,7 +159,7 @@ def read_parts(
             )
         if not streaming:
             check_size(path, sum(file.stat().st_size for file in files))
-        return [part(file, _split_named(str(file.relative_to(path)))) for file in files]
+        return _in_split_order(part(file, _split_named(str(file.relative_to(path)))) for file in files)
     elif source and path.exists():
         return [part(path)]
     else:
@@ -169,7 +170,11 @@ def read_parts(
         parts.append(
             Part(name, _split_named(split), _finished(read_dataset(dataset, name, columns), columns))
         )
-    return parts
+    return _in_split_order(parts)
+
+
+def _in_split_order(parts: Iterable[Part]) -> list[Part]:
+    return sorted(parts, key=lambda part: (part.split == "test", part.split == "validation"))
 
 
 def data_files(folder: Path) -> list[Path]:
@@ -228,7 +233,7 @@ def _finished(rows: Iterable[Row], columns: Columns) -> Iterator[Row]:
     for row in map(as_strings, as_sentences(rows, columns)):
         if "text" in columns.required and "text" not in row.values:
             row.values["text"] = " ".join(filter(None, row.values.pop("tokens")))
-            row = as_strings(row)
+            row = as_strings(row)  # the joined text has a limit too
         yield row
 
 
@@ -255,22 +260,24 @@ def _reader_for(lines: Lines, suffix: str, columns: Columns) -> Callable[[Lines,
     """People save any format as .txt, and CoNLL as .tsv, so the first lines have a say beside the suffix."""
     if suffix in _JSON or _JSON_START.match("\n".join(lines.head)):
         return read_json
-    top, head = find_header(lines, columns), [line for line in lines.head if line.strip()]
-    found = columns.matches(top.names)
-    fits = not columns.missing(found)
-    # A chat may have the word "text" after a comma, and CoNLL has it as a token, but not two column names.
-    if fits and len({positions[0] for positions in found.values()}) > 1:
+    head = [line for line in lines.head if line.strip()]
+    # The usual columns count whether or not they are asked for, so that all callers see the same format.
+    usual = replace(columns, optional=[*columns.optional, *_USUAL_COLUMNS])
+    top = find_header(lines, usual)
+    known_names = len({positions[0] for positions in usual.matches(top.names).values()})
+    is_header = len(top.names) > 1 and usual.fit(top.names)
+    is_first = bool(head) and lines.head[top.number - 1] == head[0]
+    # "text" may stand after a comma in a chat, or be a token of CoNLL, but not beside another column's name.
+    if is_header and known_names > 1:
         return read_delimited
     if looks_like_a_chat(head):
         return read_chat
-    starts_with_header = (
-        fits and len(top.names) > 1 and lines.head[top.number - 1] == head[0] and not is_tag(top.names[-1])
-    )
+    starts_with_header = is_header and is_first and not is_tag(top.names[-1])
     if not starts_with_header and (suffix in _CONLL or looks_like_conll(lines.head)):
         return read_conll
-    # One comma beside the word "text" happens in prose too, so a table must keep its shape.
-    keeps_shape = len(top.names) > 1 and sum(top.delimiter in line for line in head) > max(0.8 * len(head), 1)
-    if suffix in _DELIMITED or (keeps_shape and (fits or (found and top.number == 1))):
+    delimited_lines = sum(top.delimiter in line for line in head) if len(top.names) > 1 else 0
+    keeps_its_shape = delimited_lines > max(MOST_LINES * len(head), 1)  # which prose with commas does not
+    if suffix in _DELIMITED or (keeps_its_shape and (is_header or (known_names and is_first))):
         return read_delimited
     if "tokens" in columns.required:
         return read_conll

@@ -43,7 +43,7 @@ SHEET_ROWS = 1_048_576  # the most that xlsx allows
 # A spreadsheet runs a CSV cell that starts like this, so it is written with an apostrophe in front.
 FORMULA = re.compile(r"'*\s*[=+@-]")
 _HEADER_SEARCH_ROWS = 30
-_UNNAMED_COLUMNS = 100
+_UNNAMED_COLUMNS = 100  # so far from the left, a column of a sheet is read even without a name
 _DELIMITERS = ",\t;|"
 # The csv module takes a carriage return for the end of a row. No decoded text has this stand-in.
 _CARRIAGE_RETURN = "\ud800"
@@ -59,6 +59,8 @@ NumberedCells = tuple[int, list[str]]
 
 
 class HeaderRow(NamedTuple):
+    """A row near the top of a table that may be its header."""
+
     number: int
     names: list[str]
     delimiter: str = ""

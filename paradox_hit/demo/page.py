@@ -28,9 +28,16 @@ def _shown_errors() -> Iterator[None]:
         raise gr.Error(html.escape(str(error), quote=False), print_exception=False) from error
 
 
-def _coloured_text(label: str, **options: str) -> gr.HighlightedText:
+def _coloured_text(
+    label: str, elem_id: str | None = None, elem_classes: str | None = None
+) -> gr.HighlightedText:
     return gr.HighlightedText(
-        label=label, color_map=_COLOURS, show_legend=True, show_inline_category=False, **options
+        label=label,
+        color_map=_COLOURS,
+        show_legend=True,
+        show_inline_category=False,
+        elem_id=elem_id,
+        elem_classes=elem_classes,
     )
 
 

@@ -15,6 +15,7 @@ import pandas as pd
 from scipy import stats
 
 from evaluate_metrics import LanguageTagger
+from evaluate_metrics.adapters import Tagger
 from evaluate_metrics.formulas import Tags, bleu_scores, cmi_distance, reference_count, rouge_1, rouge_l, sign
 from evaluate_metrics.input_checks import as_authors, as_pairs
 from evaluate_metrics.tagging import TaggedText, tag_pairs
@@ -35,7 +36,7 @@ def cm_scores(
     predictions: str | Sequence[str],
     references: str | Sequence[str | Sequence[str]],
     authors: Sequence[str] | None = None,
-    tagger: object = None,
+    tagger: Tagger = None,
 ) -> dict[str, Any]:
     """cm_bleu, cm_rouge1, cm_rougeL and cm_ks, as the `evaluate` modules give them, and a signature."""
     texts, groups = as_pairs(predictions, references)

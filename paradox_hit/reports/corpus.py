@@ -10,6 +10,7 @@ import pandas as pd
 from datasets import Dataset
 
 from evaluate_metrics import LanguageTagger
+from evaluate_metrics.adapters import Tagger
 from evaluate_metrics.formulas import DISPLAY_NAMES, cmi, mixing_statistics, script_shares, sign
 from evaluate_metrics.tagging import TaggedText
 from paradox_hit.errors import InputError
@@ -38,7 +39,7 @@ _MOST_LANGUAGE_COLUMNS = 4
 
 
 def corpus_report(
-    corpus: Dataset, *, name: str, tagger: object = None, seed: int = 0, device: str = "cpu"
+    corpus: Dataset, *, name: str, tagger: Tagger = None, seed: int = 0, device: str = "cpu"
 ) -> Report:
     """Describe the `text` column of `corpus` and, if it has an `author` column, each author.
 

@@ -8,6 +8,7 @@ from typing import Any
 from datasets import Dataset
 
 from evaluate_metrics import LanguageTagger
+from evaluate_metrics.adapters import Tagger
 from evaluate_metrics.formulas import DISPLAY_NAMES, sign
 from evaluate_metrics.input_checks import as_texts
 from paradox_hit.errors import InputError
@@ -46,7 +47,7 @@ def generation_report(
     outputs: Mapping[str, Sequence[str]],
     *,
     name: str,
-    tagger: object = None,
+    tagger: Tagger = None,
     likelihood: Mapping[str, float] | None = None,
     seed: int = 0,
 ) -> Report:

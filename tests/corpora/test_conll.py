@@ -102,3 +102,20 @@ def test_an_unknown_sentence_column_is_asked_for(write):
 
 def test_sentences_of_one_word_stay_apart_where_they_are_lists(write):
     assert len(read_table(write("a.jsonl", '{"tokens": ["ok"], "tags": ["en"]}\n' * 3), COLUMNS)) == 3
+
+
+def test_a_number_before_each_word_is_no_word(write):
+    path = write("a.txt", "1\tkal\thi\n2\tmatch\ten\n\n1\tok\ten\n")
+    assert read_table(path, COLUMNS)["tokens"][:] == [["kal", "match"], ["ok"]]
+
+
+def test_tags_before_the_words_are_not_taken_for_words(write):
+    path = write("a.conll", "hi\tkal\nen\tmatch\nhi\thai\n")
+    with pytest.raises(InputError, match=r"tags seem to stand before the words.*tokens=2 tags=1"):
+        read_table(path, COLUMNS)
+    assert read_table(path, COLUMNS, columns={"tokens": "2", "tags": "1"})[0]["tags"] == ["hi", "en", "hi"]
+
+
+def test_a_tag_typed_in_two_ways_is_reported(write, caplog):
+    read_table(write("a.conll", "kal\tHI\n\naaj\thi\n"), COLUMNS)
+    assert "line 3: the tag 'hi' is kept apart from 'HI'" in caplog.text

@@ -2,7 +2,8 @@
 
 import pytest
 
-from paradox_hit.corpora import load_task_data, read_authored_texts, read_table
+from paradox_hit.corpora import load_task_data, read_authored_texts, read_table, stream_rows
+from paradox_hit.errors import InputError
 
 COLUMNS = ["text", "label"]
 CLEAN = "text,label\nkya baat hai,pos\nबेकार,neg\n"
@@ -62,6 +63,13 @@ def test_stray_quotes_in_an_unquoted_tsv_swallow_no_row(write, texts):
 def test_prose_is_not_taken_for_a_table(write):
     lines = ["ok, text", "kal milte hain", "ek\u2028do\rteen", "haan, theek hai"]
     assert read_table(write("a.txt", "\n".join(lines)), ["text"])["text"][:] == lines
+
+
+def test_a_table_saved_as_txt_is_one_for_every_caller(write):
+    path = write("a.txt", 'author,text\nasha,"ek\ndo\nteen"\n')
+    assert read_authored_texts(path)["text"][:] == [row.text for row in stream_rows(path)] == ["ek\ndo\nteen"]
+    with pytest.raises(InputError, match="no column 'text' among 'id', 'Tweet'"):
+        list(stream_rows(write("b.txt", "id,Tweet\n1,kya hua\n")))
 
 
 def test_columns_of_other_names_are_mapped(write):
