@@ -53,7 +53,7 @@ def print_steering(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="paradox-hinglish")
+    parser.add_argument("--model", default="paradox-hinglish-large")
     parser.add_argument("--data", default="persona-twitter")
     parser.add_argument("--split", default="test", choices=["validation", "test"])
     parser.add_argument("--tagger", help="by default the shipped Hinglish one")

@@ -108,6 +108,8 @@ SYSTEMS: dict[str, Callable[[DatasetDict, Path], Result]] = {
     "linear-persona": _paper_with("contextual_persona=linear"),
     "transformer": _paper_with(_ALL_OFF),
     "with-our-additions": partial(_paradox, overrides=""),
+    "no-dropout": _paper_with("dropout=0.0"),
+    "no-dropout-deeper": _paper_with("dropout=0.0 decoder_layers=3 use_alignment=false"),
     "llama": _llama,
     "character-8-gram": _ngram,
     "smollm2-zero-examples": partial(_chat, one_example=False),

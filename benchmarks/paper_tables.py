@@ -13,13 +13,13 @@ from generator_systems import SYSTEMS, Result
 from matplotlib.figure import Figure
 
 from evaluate_metrics import LanguageTagger
+from evaluate_metrics.formulas import DISPLAY_NAMES
 from paradox_hit.atomic import atomic_file
 from paradox_hit.corpora import Cleaner
 from paradox_hit.generation.corpus import load_corpus
-from paradox_hit.reports.comparison import Comparison, ScoredOutputs
-from paradox_hit.reports.intervals import Resampled
+from paradox_hit.reports.comparison import Comparison, Resampled, ScoredOutputs
 
-METRICS = {"cm_bleu": "CM BLEU", "cm_rouge1": "CM Rouge-1", "cm_rougeL": "CM Rouge-L", "cm_ks": "CM KS"}
+METRICS = {name: DISPLAY_NAMES[name] for name in ("cm_bleu", "cm_rouge1", "cm_rougeL", "cm_ks")}
 
 
 def result_of(name: str, corpus: DatasetDict, folder: Path) -> Result:

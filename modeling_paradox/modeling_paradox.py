@@ -13,7 +13,15 @@ from transformers.modeling_outputs import Seq2SeqLMOutput
 from transformers.utils import ModelOutput, can_return_tuple
 
 from modeling_hit.errors import ModelInputError
-from modeling_hit.layers import CACHE_FIELD, FameDecoder, FameEncoder, Pointer, decoder_cache
+from modeling_hit.layers import (
+    CACHE_FIELD,
+    FameDecoder,
+    FameEncoder,
+    Pointer,
+    decoder_cache,
+    list_if,
+    tuple_or_none,
+)
 from modeling_hit.layout import Layout
 from modeling_hit.pretrained import FamePreTrainedModel
 from modeling_paradox.alignment import Alignment
@@ -47,10 +55,6 @@ class ParadoxEncoderOutput(ModelOutput):
         return ParadoxEncoderOutput(
             **{name: self[name][rows] for name in self if name not in ("hidden_states", "attentions")}
         )
-
-
-def _as_tuple(layers: list[Tensor] | None) -> tuple[Tensor, ...] | None:
-    return None if layers is None else tuple(layers)
 
 
 class ParadoxEncoder(nn.Module):
@@ -96,8 +100,8 @@ class ParadoxEncoder(nn.Module):
         embeddings = self.embed_tokens(input_ids)
         if persona is not None and self.config.use_speaker_id:
             embeddings = embeddings + persona[:, None]
-        states: list[Tensor] | None = [] if output_hidden_states else None
-        attentions: list[Tensor] | None = [] if output_attentions else None
+        states = list_if(output_hidden_states, self.config.output_hidden_states)
+        attentions = list_if(output_attentions, self.config.output_attentions)
         hidden = layout.pad(
             self.stack(layout.pack(embeddings) * self.embed_scale, layout, states, attentions)
         )
@@ -116,7 +120,7 @@ class ParadoxEncoder(nn.Module):
                 offsets.append(persona)
         offset = sum(offsets[1:], offsets[0]) if offsets else None
         return ParadoxEncoderOutput(
-            hidden, input_ids, offset, kl, _as_tuple(states), logit_bias, _as_tuple(attentions)
+            hidden, input_ids, offset, kl, tuple_or_none(states), logit_bias, tuple_or_none(attentions)
         )
 
     def _persona(self, ids: Tensor | None, embeds: Tensor | None, batch: int) -> Tensor | None:
@@ -218,8 +222,6 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
         text: see `mixing_request`. `register_ids` index `config.registers`, and `fluency` runs from 0 to 1.
         Both are 0 by default, which suits the scoring of real tweets.
         """
-        output_hidden_states = output_hidden_states or self.config.output_hidden_states
-        output_attentions = output_attentions or self.config.output_attentions
         if encoder_outputs is None:
             if input_ids is None:
                 raise ModelInputError(
@@ -248,9 +250,9 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
             use_cache = self.config.use_cache and labels is None and not self.training
         cache = decoder_cache(use_cache, cache, past_key_values)
 
-        states: list[Tensor] | None = [] if output_hidden_states else None
-        attentions: list[Tensor] | None = [] if output_attentions else None
-        cross_attentions: list[Tensor] | None = [] if output_attentions else None
+        states = list_if(output_hidden_states, self.config.output_hidden_states)
+        attentions = list_if(output_attentions, self.config.output_attentions)
+        cross_attentions = list_if(output_attentions, self.config.output_attentions)
         continuing = cache is not None and cache.get_seq_length() > 0
         embeddings = self.embed_targets(decoder_input_ids, encoder_outputs)
         memory = encoder_outputs.last_hidden_state
@@ -272,9 +274,9 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
             if labels is None
             else self._loss(logits, labels, encoder_outputs.kl, num_items_in_batch),
             logits=logits,
-            decoder_hidden_states=_as_tuple(states),
-            decoder_attentions=_as_tuple(attentions),
-            cross_attentions=_as_tuple(cross_attentions),
+            decoder_hidden_states=tuple_or_none(states),
+            decoder_attentions=tuple_or_none(attentions),
+            cross_attentions=tuple_or_none(cross_attentions),
             encoder_attentions=encoder_outputs.attentions,
             encoder_last_hidden_state=encoder_outputs.last_hidden_state,
             encoder_hidden_states=encoder_outputs.hidden_states,

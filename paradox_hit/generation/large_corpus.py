@@ -1,28 +1,48 @@
 """The corpus of `paradox-hinglish-large`: masked, without repeats, abuse or held-out text."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.resources import files
+from random import Random
 from typing import NamedTuple
 
+import numpy as np
 import regex
-from datasets import DatasetDict
+from datasets import Dataset, DatasetDict
+from sklearn.feature_extraction.text import TfidfVectorizer
 from tqdm.auto import tqdm
 
 from modeling_hit.words import plain_words
 from modeling_paradox import is_abusive
 from paradox_hit.corpora import Cleaner, load_author_corpus, with_history
-from paradox_hit.corpora.named.running_text import TEXT_SOURCES, held_out_texts
+from paradox_hit.corpora.named.running_text import TEXT_SOURCES
 
 logger = logging.getLogger(__name__)
 
 REGISTERS = ["tweet", "chat", "request", "review"]
+MODEL_WRITTEN = "model-written"
 _SHARED_WORDS = 8  # in a row, with a held-out text, are too many
 _MOST_WORDS = 70
 _CLEANER = Cleaner()
 _LEADING_DEBRIS = regex.compile(r"^(?:rt\b|\P{L})+")
 _SPACE_BEFORE_PUNCTUATION = regex.compile(r" (?=[,.?!।])| (?=' (?:s|t|m|re|ll|ve|d)\b)|(?<= ') ")
 _MASKED_INSIDE = regex.compile(r"[\d#]")
+_WORD = regex.compile(r"[\p{L}\p{M}']+")
+_CANDIDATE_TWEETS = 24
+# The spelling of the model-written texts, and the other ways in which people type that word.
+_SPELLING_GROUPS = """
+    hai/h/he/hy hain/hai/h/hein nahi/nhi/nahin/nai/ni kya/kia mein/me/mai/mei toh/to/tho bhi/b/v
+    bahut/bohot/bahot/bhut/bht/boht kar/kr karo/kro karna/krna karte/krte karta/krta karne/krne karke/krke
+    raha/rha rahe/rhe rahi/rhi yaar/yar/yr aur/or kuch/kuchh/kch accha/acha/achha acchi/achi/achhi
+    acche/ache/achhe kyun/kyu/kyon/q yeh/ye woh/wo/vo ke/k hoon/hu/hun aap/ap aapko/apko aapka/apka
+    aapki/apki aapke/apke aaj/aj mujhe/muje/mjhe sab/sb ab/abb gaya/gya gaye/gye gayi/gyi phir/fir
+    pehle/pahle/phle zyada/jyada/jada baat/bat liye/lie chahiye/chahie/chaiye tak/tk jab/jb kab/kb bas/bs
+    par/pr theek/thik wala/vala you/u your/ur please/plz/pls because/coz/bcoz are/r
+"""
+_SPELLINGS = {group.partition("/")[0]: group.split("/") for group in _SPELLING_GROUPS.split()}
+# These are also words in their own right, so an author's use of them proves less.
+_AMBIGUOUS = {"hai", "he", "me", "mai", "to", "or", "b", "v", "q", "bat", "pr", "lie", "ap"}
 
 
 class Text(NamedTuple):
@@ -32,6 +52,8 @@ class Text(NamedTuple):
     register: str
     source: str
     has_gap: bool = False
+    author: str | None = None
+    history: tuple[str, ...] = ()
 
 
 class TextFilter:
@@ -86,5 +108,44 @@ def load_public_texts(text_filter: TextFilter) -> list[Text]:
     return texts
 
 
-def new_text_filter() -> TextFilter:
-    return TextFilter(held_out_texts())
+def load_model_written(text_filter: TextFilter) -> list[Text]:
+    """Short, grammatical texts that a large language model wrote for this corpus."""
+    lines = (files(__package__) / "model_written.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    rows = ((register, _CLEANER(text)) for register, text in (line.split("\t") for line in lines))
+    return [Text(text, register, MODEL_WRITTEN) for register, text in rows if text_filter.passes(text)]
+
+
+def lend_to_authors(texts: Sequence[Text], tweets: Dataset, random: Random) -> list[Text]:
+    """Give each text an author, so that personas and histories act in every register and at every fluency.
+
+    Of some tweets drawn at random, the one most like the text becomes its history. The text gets that tweet's
+    author, and is respelt as they would type it.
+    """
+    authors, written = tweets["author"][:], tweets["text"][:]
+    used: dict[str, Counter[str]] = defaultdict(Counter)
+    for author, tweet in zip(authors, written, strict=True):
+        used[author].update(_WORD.findall(tweet))
+    vectorizer = TfidfVectorizer(analyzer=_WORD.findall, sublinear_tf=True)
+    known, new = vectorizer.fit_transform(written), vectorizer.transform(text.text for text in texts)
+    drawn = np.random.default_rng(random.getrandbits(32)).integers(
+        len(written), size=(_CANDIDATE_TWEETS, len(texts))
+    )
+    likeness = np.array([new.multiply(known[rows]).sum(1).A1 for rows in drawn])
+    nearest = drawn[likeness.argmax(0), np.arange(len(texts))]
+    return [
+        text._replace(
+            text=_respell(text.text, used[authors[row]], random), author=authors[row], history=(written[row],)
+        )
+        for text, row in zip(texts, nearest.tolist(), strict=True)
+    ]
+
+
+def _respell(text: str, used: Counter[str], random: Random) -> str:
+    """Draw each word's spelling by how often an author has `used` it."""
+
+    def spelling(word: regex.Match[str]) -> str:
+        forms = _SPELLINGS.get(word[0], [word[0]])
+        counts = [used[form] * (0.3 if form in _AMBIGUOUS and form != forms[0] else 1) for form in forms]
+        return random.choices(forms, counts)[0] if any(counts) else word[0]
+
+    return _WORD.sub(spelling, text)

@@ -67,6 +67,7 @@ def paradox_task(args: ParadoxArguments, training: TrainingArguments, corpus: Da
         config.languages = sorted(tagger.known_languages or ()) or None
     if config.registers or args.register:
         examples = _with_register(examples, texts, config, args.register)
+        config.fluency = SIMPLE_FLUENCY  # so that it writes as the user's own texts are written
         held_out = [example._replace(register=examples[0].register) for example in held_out]
     inherited = load_hashes(args.model_name_or_path) if args.model_name_or_path else set()
     return Task(

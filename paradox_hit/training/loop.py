@@ -98,7 +98,10 @@ def _start_accelerator(args: TrainingArguments) -> Accelerator:
         raise InputError(
             f"The tracker {missing[0]!r} is not installed. Install it, or leave it out of report_to."
         )
-    if args.device is not None:
+    # accelerate would ignore fp16 on a CPU without a word.
+    if args.mixed_precision == "fp16" and choose_device(args.device).type == "cpu":
+        raise InputError("fp16 needs a GPU. On a CPU, pass --mixed_precision bf16 or leave the flag out.")
+    if args.device is not None:  # the variable is accelerate's only way to name a device
         os.environ["ACCELERATE_TORCH_DEVICE"] = str(choose_device(args.device))
     accelerator = Accelerator(
         mixed_precision=args.mixed_precision,
@@ -106,8 +109,6 @@ def _start_accelerator(args: TrainingArguments) -> Accelerator:
         project_dir=str(Path(args.output_dir, "logs")),
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
     )
-    if accelerator.mixed_precision == "fp16" and accelerator.device.type == "cpu":
-        raise InputError("fp16 needs a GPU. On a CPU, pass --mixed_precision bf16 or leave the flag out.")
     settings = {name: value for name, value in asdict(args).items() if isinstance(value, int | float | str)}
     accelerator.init_trackers("paradox-hit", settings)
     return accelerator

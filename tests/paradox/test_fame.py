@@ -3,9 +3,9 @@ import torch
 from torch.testing import assert_close
 
 from modeling_hit.configuration_fame import FameConfig
-from modeling_hit.dropout import dropout
-from modeling_hit.fame import FameSelfAttention
-from modeling_hit.layout import Layout, Sight
+from modeling_hit.fame import AttentionMask, FameSelfAttention
+from modeling_hit.layers import dropout
+from modeling_hit.layout import Layout
 from modeling_hit.outer_oracle import naive_outer_attention
 
 
@@ -26,7 +26,7 @@ def test_fame_is_the_weighted_sum_of_its_two_branches(form, activation, causal):
     first, second = fame.branch_logits.softmax(0)
     expected = fame.out_proj((first * dot + second * outer)[0].transpose(0, 1).flatten(1))
 
-    assert_close(fame(hidden, Sight(layout, layout, hidden.device, causal)), expected)
+    assert_close(fame(hidden, AttentionMask(layout, layout, hidden.device, causal)), expected)
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.5])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import torch
+import yaml
 from accelerate import Accelerator
 from accelerate.tracking import GeneralTracker
 from safetensors.torch import load_file
@@ -17,6 +18,7 @@ from paradox_hit.generation import parse_arguments, train_paradox
 from paradox_hit.generation.corpus import load_training_corpus
 from paradox_hit.generation.training import paradox_task
 from paradox_hit.training import train
+from paradox_hit.training.cards import metadata
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "train_paradox.py"
 NO_CHANCE = "--persona_dropout 0 --history_dropout 0 --config_overrides dropout=0"
@@ -190,8 +192,19 @@ def test_bpe_dropout_splits_tokens_but_keeps_the_text(tmp_path):
         ("--keep commas", "not a cleaning step"),
         ("--report_to nowhere", "'nowhere' is not installed"),
         ("--data missing.csv", "missing.csv"),
+        ("--weight_decay -1", "must be 0 or more"),
+        ("--learning_rate inf", "learning_rate is inf"),
+        ("--device nowhere", "'nowhere' cannot be used"),
+        ("--device cpu --mixed_precision fp16", "fp16 needs a GPU"),
+        ("--register chat", "without registers"),
     ],
 )
 def test_a_bad_flag_names_its_cause(command, tmp_path, flags, cause):
     with pytest.raises(SystemExit, match=re.escape(cause)):
         command("train", "--output_dir", tmp_path, *flags.split())
+
+
+def test_a_file_s_name_becomes_a_data_set_id_that_the_hub_accepts():
+    card = yaml.safe_load(metadata("model", "text-generation", "/home/My tweets (1).csv", {"loss": 1.0}))
+    data = card["model-index"][0]["results"][0]["dataset"]
+    assert (data["name"], data["type"]) == ("My tweets (1).csv", "My-tweets-1-.csv")

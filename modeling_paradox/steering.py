@@ -1,1 +1,0 @@
-from modeling_paradox.conditioning import *  # noqa: F403  # TEMPORARY

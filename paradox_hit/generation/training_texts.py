@@ -1,1 +1,0 @@
-from paradox_hit.generation.loading import *  # noqa: F403  # TEMPORARY
