@@ -22,6 +22,7 @@ SOURCE_HELP = "a file, a folder, a dataset on the Hub, a named set, or - for sta
 _CHARACTERS_PER_BATCH = 200_000
 _CHARACTERS_PER_ROW = 20  # what an empty row counts for
 _MOST_BEAMS = 64
+_LOWEST_TEMPERATURE = 1e-6
 _LARGEST_SEED = 2**32 - 1
 
 Number = TypeVar("Number", int, float)
@@ -193,6 +194,10 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
 
 def decoding_options(args: argparse.Namespace) -> dict[str, Any]:
     """The pipeline's keywords."""
+    if not args.greedy and args.temperature is not None and args.temperature < _LOWEST_TEMPERATURE:
+        raise InputError(
+            f"--temperature must be {_LOWEST_TEMPERATURE} or more. For the likeliest text, give --greedy."
+        )
     names = ("num_beams", "temperature", "top_k", "top_p", "max_new_tokens")
     options = {name: value for name in names if (value := getattr(args, name)) is not None}
     return {

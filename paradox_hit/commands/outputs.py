@@ -29,7 +29,7 @@ def check_outputs(args: argparse.Namespace) -> None:
         if "line_buffered" in flags and _identity(sys.stdout) in _identities(source):
             raise InputError(f"Standard output goes to the input {source}. Send it to another file.")
     for flag in _OUTPUT_FLAGS:
-        if (output := flags.get(flag)) is None or is_standard_output(output):
+        if not (output := flags.get(flag)) or is_standard_output(output):
             continue
         check_writable(output)
         if flag == "output":
@@ -60,13 +60,14 @@ def check_output_dir(output_dir: str, sources: Iterable[str | None]) -> None:
 
 def _would_be_read(file: Path, source: str) -> bool:
     from paradox_hit.corpora import NAMED_SETS
-    from paradox_hit.corpora.sources import is_data_file
+    from paradox_hit.corpora.sources import is_data_file, local_path
 
-    folder = Path(source).expanduser().resolve()
-    places = [file.resolve(), file.parent.resolve() / file.name]  # a link's target, and the link
-    is_folder = folder.is_dir() and source not in NAMED_SETS
-    return is_folder and any(
-        folder in place.parents and is_data_file(place.relative_to(folder)) for place in places
+    if source in NAMED_SETS or not local_path(source).is_dir():
+        return False
+    folder = local_path(source).resolve()
+    target, link = Path(os.path.realpath(file)), Path(os.path.realpath(file.parent), file.name)
+    return any(
+        folder in place.parents and is_data_file(place.relative_to(folder)) for place in (target, link)
     )
 
 
@@ -92,11 +93,11 @@ def _check_against_models(output: Path, models: list[str], flag: str) -> None:
 
 def _identities(source: str) -> set[tuple[int, int]]:
     """Those of the files that are read for `source`."""
-    path = Path(source).expanduser()
+    from paradox_hit.corpora.sources import data_files, local_path
+
+    path = local_path(source)
     files: list[Path | TextIO] = [sys.stdin if source == "-" else path]
     if source != "-" and path.is_dir():
-        from paradox_hit.corpora.sources import data_files
-
         files = [*data_files(path), *path.rglob("*.arrow")]
     return {identity for identity in map(_identity, files) if identity}
 

@@ -1,6 +1,7 @@
 """The one reader: a file, standard input, a folder or a `datasets` name becomes rows of strings."""
 
 import logging
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -146,7 +147,7 @@ def read_parts(
         rows = _finished(_read_file(file, columns, streaming, look_ahead), columns)
         return Part(source_name(file), split or "train", rows, is_train_by_default=not split)
 
-    path = Path(source).expanduser()
+    path = local_path(source)
     if source == STANDARD_INPUT:
         return [part(STANDARD_INPUT)]
     if (path / "dataset_dict.json").is_file() or (path / "state.json").is_file():
@@ -175,6 +176,11 @@ def read_parts(
 
 def _in_split_order(parts: Iterable[Part]) -> list[Part]:
     return sorted(parts, key=lambda part: (part.split == "test", part.split == "validation"))
+
+
+def local_path(source: str | Path) -> Path:
+    """With ~ expanded. `Path.expanduser` would raise for a file called ~old.csv."""
+    return Path(os.path.expanduser(source))  # noqa: PTH111
 
 
 def data_files(folder: Path) -> list[Path]:

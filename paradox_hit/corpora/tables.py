@@ -47,6 +47,7 @@ _UNNAMED_COLUMNS = 100  # so far from the left, a column of a sheet is read even
 _DELIMITERS = ",\t;|"
 # The csv module takes a carriage return for the end of a row. No decoded text has this stand-in.
 _CARRIAGE_RETURN = "\ud800"
+_ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 _XLSX_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 # Decimal keeps the spelling of a number, such as 1.10.
 _JSON = json.JSONDecoder(parse_float=Decimal, strict=False)
@@ -184,7 +185,7 @@ def read_workbook(path: Path, columns: Columns) -> list[Row]:
     except InputError:
         raise
     # openpyxl has no error of its own, and both of its XML parsers raise a SyntaxError.
-    except (BadZipFile, zlib.error, LookupError, SyntaxError, TypeError, ValueError, OSError) as error:
+    except (*_ZIP_ERRORS, LookupError, SyntaxError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a readable xlsx file. Save it again as xlsx or as CSV.") from error
 
 

@@ -135,7 +135,7 @@ def test_every_form_of_a_file_reads_as_the_clean_one(run, name, folder, monkeypa
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
-        ("absent.csv", None, "absent.csv: no such file"),
+        ("~absent.csv", None, "~absent.csv: no such file"),
         ("empty.csv", b"", "empty.csv(: no row has| has no word)"),
         ("latin.csv", b"text,label\ncaf\xe9,x\n", "latin.csv, line 2: this is not UTF-8"),
         ("cut.json", b'[{"text": "kal', "cut.json, line 1: broken JSON .*cut off"),

@@ -88,3 +88,8 @@ def test_bad_input_ends_a_program_with_one_message(error, message):
 def test_any_other_value_error_keeps_its_traceback():
     with pytest.raises(ValueError, match="invalid literal"), exit_on_bad_input():
         int("ek")
+
+
+def test_a_temperature_of_zero_points_to_greedy_decoding(command):
+    with pytest.raises(SystemExit, match="give --greedy"):
+        command("generate", "--model", "paradox-hinglish", "--temperature", "0")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import random
 import re
 from zipfile import ZipFile
 
@@ -224,3 +225,20 @@ def test_a_damaged_saved_data_set_is_named(tmp_path):
     (tmp_path / "state.json").write_text("{")
     with pytest.raises(InputError, match=f"{tmp_path}: a file of this saved data set is damaged"):
         read_table(tmp_path, ["text"])
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "json", "csv"])
+def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path, suffix):
+    path, rng = tmp_path / f"a.{suffix}", random.Random(0)
+    save = getattr(
+        pandas.DataFrame({"text": ["kya hua", "ok"]}), "to_excel" if suffix == "xlsx" else f"to_{suffix}"
+    )
+    save(path, **({"orient": "records"} if suffix == "json" else {}))
+    whole, refusals = path.read_bytes(), []
+    for place in rng.choices(range(len(whole)), k=60):
+        path.write_bytes(whole[:place] + bytes([rng.randrange(256)]) + whole[place + 1 :])
+        try:
+            list(stream_rows(path))
+        except InputError as error:
+            refusals.append(str(error))
+    assert refusals and all(message.startswith(str(path)) for message in refusals)

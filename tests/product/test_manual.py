@@ -65,7 +65,7 @@ def test_the_commands_run_and_give_a_result(page, users_folder, command):
         arguments = [STAND_INS.get(word, word) for word in shlex.split(line, comments=True)[1:]]
         printed = command(*arguments, *(["--max_steps", "2"] if arguments[0] == "train" else []))
         if "--output" in arguments:
-            printed = Path(arguments[arguments.index("--output") + 1]).read_text(encoding="utf-8")
+            printed = Path(arguments[arguments.index("--output") + 1]).read_bytes()
         assert printed.strip(), line
 
 
