@@ -18,13 +18,12 @@ from transformers import (
     AutoModelForTokenClassification,
     AutoTokenizer,
     BatchEncoding,
-    PreTrainedConfig,
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
 
 from modeling_hit import WordTagger
-from modeling_hit.checkpoint_files import check_tokenizer_files, check_tokenizer_fits, damaged
+from modeling_hit.checkpoint_files import check_tokenizer_files, check_tokenizer_fits, damaged, read_config
 from modeling_hit.errors import ModelInputError
 from modeling_hit.released import released_checkpoint
 from modeling_hit.words import can_have_language, normalize_word, word_spans
@@ -123,7 +122,8 @@ def _adapt(tagger: Tagger, device: Device) -> CachedTagger:
     if isinstance(tagger, tuple) and len(tagger) == 2 and hasattr(tagger[0], "config"):
         return _adapt_model(*tagger)
     if hasattr(tagger, "tokenizer") and isinstance(tagger, transformers.Pipeline):  # pipelines import slowly
-        return _adapt_model(tagger.model, tagger.tokenizer)
+        pipeline: transformers.Pipeline = tagger
+        return _adapt_model(pipeline.model, pipeline.tokenizer)
     if callable(tagger):
         name = getattr(tagger, "signature", None) or getattr(tagger, "__name__", type(tagger).__name__)
         return CachedTagger(partial(map, lambda text: _locate_labels(tagger(text), text)), f"function={name}")
@@ -151,7 +151,9 @@ def _locate_labels(answer: object, text: str) -> list[Span]:
     """Find in `text` the words that a user's function has labelled, with labels or (word, label) pairs."""
     if isinstance(answer, str):
         answer = answer.split()
-    items = list(answer) if isinstance(answer, Iterable) and not isinstance(answer, Mapping) else [answer]
+    items: list = (
+        list(answer) if isinstance(answer, Iterable) and not isinstance(answer, Mapping) else [answer]
+    )
     if items and all(map(_is_word_and_label, items)):
         return _find_words(items, text)
     if not all(isinstance(item, str) for item in items):
@@ -191,14 +193,12 @@ def _lower_in_place(text: str) -> str:
 
 
 def _model_type(name: str) -> str:
-    problem = f"The tagger {name!r} is neither a model's folder nor a model that the Hub could provide."
     try:
-        config, _ = PreTrainedConfig.get_config_dict(name)
-    except (OSError, ValueError) as error:
-        raise ModelInputError(f"{problem} {error}") from error
-    if "model_type" not in config:
-        raise ModelInputError(f"{problem} It has no config.json with a model_type.")
-    return config["model_type"]
+        return read_config(name)["model_type"]
+    except OSError as error:
+        raise ModelInputError(
+            f"The tagger {name!r} is neither a model's folder nor a model that the Hub could provide. {error}"
+        ) from error
 
 
 def _load_subword_model(name: str, device: Device) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:

@@ -14,6 +14,7 @@ from transformers.utils import cached_file
 from modeling_hit.errors import ModelInputError
 
 _LOCATION_ARGUMENTS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
+_KEY_OF_FILE = {"config.json": "model_type", "tokenizer.json": "added_tokens", "tfidf.json": "word_idf"}
 
 
 def find_file(checkpoint: str | PathLike[str], name: str, **kwargs: Any) -> str | None:
@@ -39,7 +40,16 @@ def read_json(
         raise damaged(checkpoint, name, error) from error
     if not isinstance(content, dict):
         raise damaged(checkpoint, name, "it holds no JSON object")
+    if (key := _KEY_OF_FILE.get(name)) and key not in content:
+        raise damaged(checkpoint, name, f"it has no {key}")
     return content
+
+
+def read_config(checkpoint: str) -> dict[str, Any]:
+    """The content of config.json. If the Hub cannot provide it, transformers' error says why."""
+    if not Path(checkpoint).is_dir():
+        cached_file(checkpoint, "config.json")
+    return read_json(checkpoint, "config.json")
 
 
 def damaged(checkpoint: str | PathLike[str] | None, name: str, cause: object) -> ModelInputError:

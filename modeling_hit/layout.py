@@ -83,11 +83,3 @@ class Windows:
         by_token = self.layout.pack(by_window[:, None].expand(-1, self.layout.length, -1))[self.chosen]
         joined = rows.new_zeros(*rows.shape[:2], texts.length)
         return texts.pad(joined.scatter_add_(2, by_token[:, None].expand_as(rows), rows)).transpose(1, 2)
-
-
-def __getattr__(name: str) -> type:  # TEMPORARY
-    if name != "Sight":
-        raise AttributeError(name)
-    from modeling_hit.fame import AttentionMask
-
-    return AttentionMask

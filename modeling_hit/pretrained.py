@@ -62,19 +62,7 @@ class FamePreTrainedModel(SavesItsCode, PreTrainedModel):
             raise damaged(path, SAFE_WEIGHTS_NAME, error) from error
         saved = read_json(path, CONFIG_NAME, required=False, **kwargs) if path else {}
         is_same_class = saved.get("architectures") == [cls.__name__]
-        if is_same_class and model.config.has_settings_of(saved):
-            wrong = [
-                *info["missing_keys"],
-                *info["unexpected_keys"],
-                *(key for key, *_ in info["mismatched_keys"]),
-            ]
-        else:  # whatever the head, the embeddings must be there
-            embeddings = model.get_input_embeddings().weight
-            wrong = [
-                key
-                for key, weight in model.named_parameters()
-                if weight is embeddings and key in info["missing_keys"]
-            ]
+        wrong = model._misfit_weights(info, is_as_saved=is_same_class and model.config.has_settings_of(saved))
         if saved and wrong:
             raise ModelInputError(
                 f"{SAFE_WEIGHTS_NAME} and {CONFIG_NAME} of {path} belong to different models: {len(wrong)} "
@@ -87,8 +75,28 @@ class FamePreTrainedModel(SavesItsCode, PreTrainedModel):
                 f"{list(wanted)}. Pass ignore_mismatched_sizes=True to start such weights anew."
             )
         if path and is_same_class and model.can_generate() and kwargs.get("generation_config") is None:
-            read_json(path, GENERATION_CONFIG_NAME, **kwargs)
+            start = read_json(path, GENERATION_CONFIG_NAME, **kwargs).get("decoder_start_token_id")
+            if start not in (None, saved.get("decoder_start_token_id", start)):
+                raise ModelInputError(
+                    f"{GENERATION_CONFIG_NAME} and {CONFIG_NAME} of {path} belong to different models: their "
+                    "decoder_start_token_id differs. Copy the whole folder of the model."
+                )
         return (model, info) if output_loading_info else model
+
+    def _misfit_weights(self, info: dict[str, set], is_as_saved: bool) -> list[str]:
+        """The names in the loading `info` that show the weights to be another model's."""
+        if is_as_saved:
+            return [
+                *info["missing_keys"],
+                *info["unexpected_keys"],
+                *(name for name, *_ in info["mismatched_keys"]),
+            ]
+        embeddings = self.get_input_embeddings().weight  # whatever the head, these must be there
+        return [
+            name
+            for name, weight in self.named_parameters()
+            if weight is embeddings and name in info["missing_keys"]
+        ]
 
     def save_pretrained(
         self, save_directory: str | PathLike[str], is_main_process: bool = True, *args: Any, **kwargs: Any

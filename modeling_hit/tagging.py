@@ -9,8 +9,7 @@ from typing import NamedTuple, Self, overload
 import numpy as np
 import torch
 
-from modeling_hit.checkpoint_files import check_tokenizer_fits
-from modeling_hit.configuration_hit import HitConfig
+from modeling_hit.checkpoint_files import check_tokenizer_fits, read_config
 from modeling_hit.errors import ModelInputError
 from modeling_hit.modeling_hit import HitForTokenClassification
 from modeling_hit.released import released_checkpoint
@@ -48,8 +47,7 @@ class WordTagger:
     ) -> Self:
         """`path` is a folder or a Hub id. None is the shipped Hinglish language tagger."""
         name = released_checkpoint(SHIPPED_TAGGER if path is None else fspath(path))
-        settings, _ = HitConfig.get_config_dict(name)
-        kinds = settings.get("architectures") or ["folder without a config.json"]
+        kinds = read_config(name).get("architectures") or ["config without a model"]
         if kinds != [HitForTokenClassification.__name__]:
             raise ModelInputError(f"{name} is a {kinds[0]}, and not a HIT token classifier.")
         model, tokenizer = HitForTokenClassification.from_pretrained(name), HitTokenizer.from_pretrained(name)

@@ -271,9 +271,10 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
             return batch
         return BatchEncoding({name: values[0] for name, values in batch.items()}, batch.encodings)
 
-    def _spelt_words(self, encoding: Encoding, source: Sequence, is_split: bool) -> list[str]:
+    def _spelt_words(self, encoding: Encoding, source: str | Sequence, is_split: bool) -> list[str]:
         """Each token as the text spells it; "" for special tokens. The backend forgets unknown words."""
-        sides = source if encoding.n_sequences == 2 else [source]
+        # One text or a pair of texts, each of which is a string or a list of words.
+        sides: Sequence = source if encoding.n_sequences == 2 else [source]
         words = []
         for token, side, place, (start, end) in zip(
             encoding.ids, encoding.sequence_ids, encoding.word_ids, encoding.offsets, strict=True

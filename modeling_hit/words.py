@@ -9,18 +9,19 @@ from functools import cache
 
 import regex
 
-_LABEL = "[A-Za-z0-9][A-Za-z0-9-]{0,62}"
+_LABEL = "[A-Za-z0-9][A-Za-z0-9-]{0,62}"  # a part of a domain name, between dots
 # People leave out the space after a full stop, so `hai.kal` is no domain and `hai.www.x.org` holds one.
 _SUBDOMAINS = rf"(?:{_LABEL}\.(?!www\.|pic\.twitter\.)){{0,5}}"
 _SURE_ENDING = r"(?i:(?:ac|co|com|edu|gov|net|nic|org)\.(?:au|bd|in|lk|np|pk|uk)|com|edu|gov|org)"
-# These are words too, so they need a path, or a name of five letters or more: `amazon.in`, but not `hai.in`.
-_WORDLIKE_ENDING = "(?i:ai|app|biz|co|dev|gle|in|info|io|link|net|online|pk|site|tv|xyz)"
+# These can be words too, so they need a name of five letters or more: `amazon.in`, but not `hai.in`.
+_WORDLIKE_ENDING = "(?i:ai|app|biz|co|dev|in|info|io|net|pk|tv|xyz)"
+_ENDING_BEFORE_A_PATH = f"{_SURE_ENDING}|{_WORDLIKE_ENDING}|[a-z]{{2}}|gle|link|online|site"
 _ADDRESS = "|".join(
     [
         r"[A-Za-z]{2,6}://\S+",
         r"[wW]{3}\.\S+",
         rf"(?:mailto:)?[A-Za-z0-9_](?:\.?[A-Za-z0-9_%+-]){{0,63}}@(?:{_LABEL}\.){{1,5}}[A-Za-z]{{2,24}}",
-        rf"{_SUBDOMAINS}{_LABEL}\.(?:{_SURE_ENDING}|{_WORDLIKE_ENDING}|[a-z]{{2}})(?::[0-9]+)?/\S*",
+        rf"{_SUBDOMAINS}{_LABEL}\.(?:{_ENDING_BEFORE_A_PATH})(?::[0-9]+)?/\S*",
         rf"{_SUBDOMAINS}(?:{_LABEL}\.{_SURE_ENDING}|(?=[A-Za-z0-9-]{{5}}){_LABEL}\.{_WORDLIKE_ENDING})"
         r"(?![A-Za-z0-9])(?:\?[A-Za-z_]+=\S*)?",
     ]
@@ -45,8 +46,8 @@ def _words_and_signs(letter: str) -> str:
             f"[@#](?:{letter}|_)+",
             f"{letter}+(?:(?:['’]|(?<=\\p{{N}})[.,:](?=\\p{{N}})){letter}+)*",  # don't, 10:30, 1,000
             "[\U0001f1e6-\U0001f1ff]{2}",  # a flag
-            f"{_PICTURE}(?:\u200d{_PICTURE})*",
-            f"[:;]-?[)(DdPp]+(?!{letter})",
+            f"{_PICTURE}(?:\u200d{_PICTURE})*",  # an emoji
+            f"[:;]-?[)(DdPp]+(?!{letter})",  # an emoticon
             r"[.!?]+",
             r"\S",
         ]
@@ -63,10 +64,10 @@ WORD_PATTERN = "|".join(
     ]
 )
 _WORD = regex.compile(WORD_PATTERN)
-_COMPARED_WORD = regex.compile(rf"(?:https?://|www\.)\S+|{_words_and_signs(_PLAIN_LETTER)}")
+_COMPARED_WORD = regex.compile(rf"(?:https?://|www\.)\S+|{_words_and_signs(_PLAIN_LETTER)}")  # never changes
 _NO_LANGUAGE = regex.compile(rf"[@#]|(?i:[:;]-?[)(DP]+)$|\P{{L}}*$|{LINK_PATTERN}")
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\ufeff"))
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\ufeff"))  # zero-width spaces and joiners
 # Small capitals, superscripts, ligatures, full-width and mathematical letters, and strike-through marks.
 _STYLED = regex.compile(
     rf"{_ENCLOSED_LETTER}|[\u0250-\u02b8\u02e1-\u02e3\u0332-\u0338\u1d00-\u1dbf\u2071\u207f\u2102-\u2134"

@@ -6,7 +6,7 @@ from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrained
 
 import modeling_hit
 import modeling_paradox
-from modeling_hit.checkpoint_files import check_tokenizer_files, check_tokenizer_fits
+from modeling_hit.checkpoint_files import check_tokenizer_files, check_tokenizer_fits, read_config
 from modeling_hit.released import released_checkpoint
 from paradox_hit.errors import InputError
 
@@ -17,7 +17,7 @@ def model_type_of(checkpoint: str) -> str:
     path = released_checkpoint(checkpoint)
     if (Path(path).exists() or path.count("/") != 1) and not Path(path, "config.json").is_file():
         raise InputError(f"{checkpoint} is no finished model. Give a folder with a config.json, or a Hub id.")
-    return str(PreTrainedConfig.get_config_dict(path)[0].get("model_type"))
+    return str(read_config(path)["model_type"])
 
 
 def load_config(checkpoint: str, model_type: str) -> PreTrainedConfig:

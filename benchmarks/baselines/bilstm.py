@@ -1,7 +1,5 @@
 """A bidirectional LSTM, to stand in the place of HIT's word-level layers."""
 
-from typing import Any
-
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
@@ -14,7 +12,7 @@ class BiLstm(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.lstm = nn.LSTM(width, width, batch_first=True, bidirectional=True)
 
-    def forward(self, hidden: Tensor, layout: Layout, states: Any = None) -> Tensor:
+    def forward(self, hidden: Tensor, layout: Layout, *_: list[Tensor] | None) -> Tensor:
         """[tokens, width] in and out. The two directions are added."""
         lengths = (
             [layout.length] * layout.batch

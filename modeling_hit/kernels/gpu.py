@@ -6,8 +6,6 @@ Triton reads annotations as its own types, so only a kernel's constants have one
 real). A tile of weights is float32 [queries, channels, keys].
 """
 
-from typing import Any
-
 import torch
 import triton
 import triton.language as tl
@@ -308,7 +306,11 @@ def tile_sizes(queries: int, channels: int, outer: bool) -> dict[str, int]:
 
 
 def _launch(
-    kernel: Any, settings: Settings, key_mask: Tensor | None, query_mask: Tensor | None, *tensors: Tensor
+    kernel: triton.JITFunction,
+    settings: Settings,
+    key_mask: Tensor | None,
+    query_mask: Tensor | None,
+    *tensors: Tensor,
 ) -> None:
     query, key = tensors[:2]
     batch, heads, queries, channels = query.shape

@@ -1,6 +1,7 @@
 """Runs a whole decoding step in C. Between torch's operators, a small decoder spends half its time."""
 
 from ctypes import Array, Structure, addressof, c_bool, c_float, c_int, c_ssize_t, c_void_p
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +12,7 @@ from transformers.cache_utils import Cache, EncoderDecoderCache
 from modeling_hit.errors import ModelInputError
 from modeling_hit.fame import Fame, rotation, sinusoids
 from modeling_hit.kernels._outer_cpu import step
-from modeling_hit.layers import FameDecoder
+from modeling_hit.layers import FameDecoder, FameLayer
 from modeling_hit.outer_attention import outer_attention_backend
 
 _SELF_ATTENTION, _CROSS_ATTENTION = 0, 1
@@ -74,6 +75,10 @@ def _sublayer(kind: int, norm: nn.LayerNorm, into: nn.Linear, out: nn.Linear) ->
     return _Sublayer(kind, _norm(norm), _linear(into.weight, into.bias), _linear(out.weight, out.bias))
 
 
+def _layers(decoder: FameDecoder) -> list[FameLayer]:
+    return cast(list[FameLayer], list(decoder.layers))
+
+
 def _is_plain(weight: Tensor) -> bool:
     plain_type = type(weight) in (Tensor, nn.Parameter)
     return plain_type and weight.is_cpu and weight.dtype is torch.float32 and weight.is_contiguous()
@@ -98,8 +103,8 @@ class CompiledStepper:
             and not torch.is_autocast_enabled("cpu")
             and all(map(_is_stock, decoder.modules()))
             and all(map(_is_plain, [output, *decoder.parameters()]))
-            and all(layer.self_attn.form == "elementwise" for layer in decoder.layers)
-            and all(type(layer.ffn.activation) in _ACTIVATIONS for layer in decoder.layers)
+            and all(layer.self_attn.form == "elementwise" for layer in _layers(decoder))
+            and all(type(layer.ffn.activation) in _ACTIVATIONS for layer in _layers(decoder))
             and len(decoder.layers) > 0
         )
 
@@ -127,7 +132,7 @@ class CompiledStepper:
         self.sublayers = self._describe_sublayers(cache)
         widest = max(one.into.outputs for one in self.sublayers)
         self.narrow, self.wide = output.new_empty(2, batch * widest)
-        first = decoder.layers[0]
+        first = _layers(decoder)[0]
         self.step = _Step(
             sublayers=addressof(self.sublayers),
             depth=len(self.sublayers),
@@ -137,7 +142,7 @@ class CompiledStepper:
             pre_norm=first.pre_norm,
             softmax=first.self_attn.outer_settings["activation"] == "softmax",
             outer_scale=first.self_attn.outer_settings["scale"],
-            final_norm=_norm(decoder.final_norm) if first.pre_norm else _Norm(),
+            final_norm=_norm(decoder.final_norm) if isinstance(decoder.final_norm, nn.LayerNorm) else _Norm(),
             output=_linear(output),
             past=past,
             narrow=self.narrow.data_ptr(),
@@ -154,7 +159,7 @@ class CompiledStepper:
             sublayers.append(_sublayer(kind, norm, into, fame.out_proj))
             sublayers[-1].outer_share = float(fame.outer_share()) if fame.branches == 2 else 0
 
-        for layer in self.decoder.layers:
+        for layer in _layers(self.decoder):
             own, ffn = layer.self_attn, layer.ffn
             add_attention(
                 _SELF_ATTENTION, layer.self_attn_norm, own, own.qkv_proj, cache.self_attention_cache

@@ -19,11 +19,11 @@ from modeling_hit.released import released_checkpoint
 from modeling_hit.tagging import SHIPPED_TAGGER
 from paradox_hit.checkpoints import MODEL_PACKAGES, load_checkpoint, model_type_of
 from paradox_hit.errors import InputError
-from paradox_hit.generation.training_texts import HASHES_FILE
+from paradox_hit.generation.loading import DEFAULT_GENERATOR, HASHES_FILE
 
 _MODELS = "paradox_hit_models"
 _DEMO_MODELS = (
-    "paradox-hinglish",
+    DEFAULT_GENERATOR,
     SHIPPED_TAGGER,
     "hit-hinglish-pos",
     "hit-hinglish-sentiment",

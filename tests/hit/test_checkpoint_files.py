@@ -80,6 +80,20 @@ def test_weights_of_another_head_are_refused_unless_that_was_asked_for(make_mode
     assert_refused("model.safetensors", HitForSequenceClassification.from_pretrained, tmp_path)
 
 
+@pytest.mark.parametrize("content", ["[]", '{"other": 1}'])
+@pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "tokenizer_config.json", "tfidf.json"])
+def test_json_of_another_kind_is_named(name, content, tmp_path):
+    folder = shutil.copytree(STORED / "text-classification", tmp_path / "model")
+    (folder / name).write_text(content)
+    assert_refused(name, load_checkpoint, str(folder), "hit")
+
+
+def test_another_models_generation_settings_are_named(tmp_path):
+    folder = shutil.copytree(STORED / "paradox", tmp_path / "model")
+    shutil.copy(STORED / "seq2seq" / "generation_config.json", folder)
+    assert_refused("generation_config.json", load_checkpoint, str(folder), "paradox")
+
+
 def test_the_tokenizer_alone_needs_its_characters(tokenizer, tmp_path):
     tokenizer.save_pretrained(tmp_path)
     (tmp_path / "tokenizer_config.json").unlink()

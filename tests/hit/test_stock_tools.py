@@ -1,6 +1,7 @@
 """HIT under transformers' own pipelines, collators and Trainer, with this project and without it."""
 
 import json
+import os
 import shutil
 import warnings
 from pathlib import Path
@@ -9,6 +10,8 @@ import peft
 import pytest
 import torch
 import transformers
+from packaging.version import Version
+from sklearn.metrics import f1_score
 
 from modeling_hit import (
     HitForConditionalGeneration,
@@ -18,6 +21,7 @@ from modeling_hit import (
     HitModel,
 )
 from modeling_hit.released import released_checkpoint
+from paradox_hit.corpora import load_task_data
 from paradox_hit.tasks.hit.classification import fit_tfidf
 
 PREDICT = """
@@ -110,6 +114,23 @@ def test_trainer_lowers_the_loss_with_the_stock_collator(
     assert trainer.evaluate()["eval_loss"] < 0.8 * before
 
 
+@pytest.mark.skipif(not os.environ.get("PARADOX_HIT_DATA"), reason="needs the public data sets")
+def test_the_manuals_recipe_for_trainer_learns_sentiment(tmp_path):
+    path = released_checkpoint("hit-hinglish-base")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(path)
+    data = load_task_data("sentiment-hindi", "text-classification").class_encode_column("label")
+    train, validation = (
+        data[name].map(lambda row: tokenizer(row["text"])) for name in ("train", "validation")
+    )
+    transformers.set_seed(0)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(path, num_labels=3)
+    arguments = transformers.TrainingArguments(tmp_path, learning_rate=1e-3, per_device_train_batch_size=32)
+    trainer = transformers.Trainer(model, arguments, train_dataset=train, processing_class=tokenizer)
+    trainer.train()
+    predicted = trainer.predict(validation).predictions.argmax(-1)
+    assert f1_score(validation["label"][:], predicted, average="macro") > 0.58
+
+
 @pytest.fixture(scope="module")
 def language_pipeline():
     return transformers.pipeline(
@@ -166,7 +187,8 @@ def test_peft_trains_saves_and_reloads_a_new_head(
         model_class.from_pretrained(tmp_path / "base"), tmp_path / "adapter"
     )
     torch.testing.assert_close(reloaded(**inputs).logits, logits)
-    torch.testing.assert_close(model_class.from_pretrained(tmp_path / "adapter")(**inputs).logits, logits)
+    if Version(transformers.__version__) >= Version("5.27"):  # 5.10 loses the head of any model this way
+        torch.testing.assert_close(model_class.from_pretrained(tmp_path / "adapter")(**inputs).logits, logits)
     reloaded.merge_and_unload().save_pretrained(tmp_path / "merged")
     torch.testing.assert_close(
         model_class.from_pretrained(tmp_path / "merged")(**inputs).logits, logits, atol=1e-4, rtol=0

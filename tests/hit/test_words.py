@@ -37,7 +37,8 @@ def test_a_link_or_an_address_is_one_word_of_no_language(link, tagger):
 
 @pytest.mark.parametrize(
     "pieces",
-    ["hai . kal", "hai . in", "gaya . to", "hai . come", "B . Sc / M . Sc", "kal @5pm", "( example.com ) ,",
+    ["hai . kal", "hai . in", "gaya . to", "hai . come", "dekho . link",
+     "B . Sc / M . Sc", "kal @5pm", "( example.com ) ,",
      "hai . pic.twitter.com/a", "hai pic.twitter.com/a", "dekho https://t.co/a", "name@example.com ."],
 )  # fmt: skip
 def test_words_without_a_space_between_them_stay_apart(pieces):

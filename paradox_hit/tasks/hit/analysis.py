@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -123,7 +122,7 @@ def _labelled_words(example: Example, tags_words: bool) -> Sequence[int | None]:
     return range(len(example.words)) if tags_words else [None]
 
 
-def _flat(labels: list[Any], tags_words: bool) -> list[str]:
+def _flat(labels: list, tags_words: bool) -> list[str]:
     return list(chain.from_iterable(labels)) if tags_words else labels
 
 

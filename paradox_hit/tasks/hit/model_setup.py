@@ -14,7 +14,7 @@ from paradox_hit.tasks.hit.head import Example, Head
 from paradox_hit.tasks.hit.hit_arguments import HitArguments
 from paradox_hit.tasks.hit.language_modeling import FillMask, Seq2Seq
 from paradox_hit.tasks.hit.zero_shot import ZeroShot
-from paradox_hit.training.overrides import parse_overrides
+from paradox_hit.training.arguments import parse_overrides
 
 HEADS: dict[str, type[Head]] = {
     "text-classification": TextClassification,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from datasets import DatasetDict
 from transformers import PreTrainedModel, set_seed
@@ -34,7 +35,7 @@ def train_hit(
     task = hit_task(args, training, data)
     if args.max_words:
         training = replace(training, num_train_epochs=_epochs(args.max_words, training, sum(task.lengths)))
-    return task.model, task.tokenizer, train(task, training)
+    return task.model, cast(HitTokenizer, task.tokenizer), train(task, training)
 
 
 def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict) -> Task:
@@ -161,6 +162,7 @@ A hierarchical transformer for code-mixed text, with {parameters:,} parameters.
 - {start}
 
 The weights are those of update {result.best_step:,} of {result.steps:,}. `training.json` has the settings.
+To fine-tune them with the stock `Trainer`, set its learning rate to 1e-3.
 
 {scores}
 {averaging}"""

@@ -1,1 +1,0 @@
-from modeling_hit.layers import dropout  # noqa: F401  # TEMPORARY

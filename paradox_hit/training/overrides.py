@@ -1,1 +1,0 @@
-from paradox_hit.training.arguments import parse_overrides  # noqa: F401  # TEMPORARY
