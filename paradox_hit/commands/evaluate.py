@@ -111,9 +111,8 @@ def _evaluate_generator(args: argparse.Namespace) -> None:
     if args.outputs:
         of_corpus = _CORPUS_COLUMNS if args.data else ()
         columns = {name: column for name, column in (args.columns or {}).items() if name not in of_corpus}
-        report = evaluate_outputs(
-            args.outputs, _corpus(args) if args.data else None, args.split, columns, tagger, args.seed
-        )
+        corpus, device = _corpus(args) if args.data else None, args.device or "cpu"
+        report = evaluate_outputs(args.outputs, corpus, args.split, columns, tagger, args.seed, device)
     else:
         model = args.model or default_generator()
         generator = load_generator(model, device=choose_device(args.device))

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from evaluate_metrics import LanguageTagger
     from paradox_hit.corpora.lines import source_name
-    from paradox_hit.hindi_words import has_hindi_verb
+    from paradox_hit.languages.parts_of_speech import has_hindi_verb
     from paradox_hit.ranks import choose_device
 
     batches, device = read_batches(args, "filter", by_time=True), choose_device(args.device)
@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> None:
         for batch in batches:
             rows = [row for row in batch if row.text.strip()]
             read += len(rows)
-            for row in compress(rows, has_hindi_verb(tagger.annotate([row.text for row in rows]))):
+            verdicts = has_hindi_verb(tagger.annotate([row.text for row in rows]), str(device))
+            for row in compress(rows, verdicts):
                 kept += 1
                 author = {"author": row.values["author"]} if row.values.get("author") else {}
                 result = row.with_results(text=row.text.strip()) | author

@@ -50,6 +50,7 @@ def generation_report(
     tagger: Tagger = None,
     likelihood: Mapping[str, float] | None = None,
     seed: int = 0,
+    device: str = "cpu",
 ) -> Report:
     """Score a system's outputs, beside those of trivial systems.
 
@@ -62,6 +63,7 @@ def generation_report(
         tagger: A LanguageTagger, or anything that one takes.
         likelihood: The system's `perplexity` and `bits_per_character` on the references.
         seed: For the trivial systems, the intervals and the choice of samples.
+        device: Where the Hindi words get their parts of speech.
     """
     authors, real_texts = authors_and_texts(references)
     training_authors, training_texts = ([], []) if training is None else authors_and_texts(training)
@@ -91,7 +93,7 @@ def generation_report(
         **{key: _finite((likelihood or {}).get(key)) for key in ("perplexity", "bits_per_character")},
         "fixed_text": trivial["fixed_text"][0] if trivial else None,
         "frequent_words": frequent_words(comparison.real),
-        "top_hindi_words": {source: top_hindi_words(texts, seed) for source, texts in tagged.items()},
+        "top_hindi_words": {source: top_hindi_words(texts, seed, device) for source, texts in tagged.items()},
         "conditions": conditions,
     }
     generated_languages = [language for found in conditions.values() for language in found["frequent_words"]]

@@ -51,7 +51,14 @@ def evaluate_checkpoint(
         "seeded": generate_for(generator, rows, True, **decoding),
     }
     return generation_report(
-        rows, training_rows(corpus), outputs, name=name, tagger=tagger, likelihood=scores, seed=seed
+        rows,
+        training_rows(corpus),
+        outputs,
+        name=name,
+        tagger=tagger,
+        likelihood=scores,
+        seed=seed,
+        device=str(model.device),
     )
 
 
@@ -62,6 +69,7 @@ def evaluate_outputs(
     columns: Mapping[str, str] | None = None,
     tagger: LanguageTagger | None = None,
     seed: int = 0,
+    device: str = "cpu",
 ) -> Report:
     """The file has a `prediction` for each text of the split, in order, or brings its own `reference`."""
     table = read_table(
@@ -79,7 +87,7 @@ def evaluate_outputs(
     outputs = {condition: table[column] for condition, column in conditions.items() if column in table}
     training = None if corpus is None else training_rows(corpus)
     return generation_report(
-        rows, training, outputs, name=Path(source_name(file)).name, tagger=tagger, seed=seed
+        rows, training, outputs, name=Path(source_name(file)).name, tagger=tagger, seed=seed, device=device
     )
 
 

@@ -12,7 +12,7 @@ from evaluate_metrics.formulas import Tags, cmi
 from evaluate_metrics.input_checks import as_texts
 from evaluate_metrics.tagging import TaggedText
 from paradox_hit.errors import InputError
-from paradox_hit.hindi_words import HINDI, NOUN, VERB, hindi_words
+from paradox_hit.languages.parts_of_speech import HINDI, NOUN, VERB, hindi_words
 from paradox_hit.reports.report import Cell, Section, Table
 
 _WORDS_LISTED = 12
@@ -73,7 +73,7 @@ def top_hindi_words(texts: Sequence[TaggedText], seed: int, device: str = "cpu")
     """Words with their counts, under "verbs" and "nouns"."""
     with_hindi = [text for text in texts if HINDI in text.tags]
     sample = random.Random(seed).sample(with_hindi, min(len(with_hindi), _MOST_TEXTS))
-    counts = Counter((word.lower(), part) for word, part in chain.from_iterable(hindi_words(sample)))
+    counts = Counter((word.lower(), part) for word, part in chain.from_iterable(hindi_words(sample, device)))
     ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     return {
         name: [{"word": word, "count": count} for (word, part), count in ranked if part == wanted][
