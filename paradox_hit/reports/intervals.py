@@ -1,1 +1,0 @@
-from paradox_hit.reports.comparison import Resampled  # noqa  # TEMPORARY
