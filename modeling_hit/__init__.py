@@ -23,6 +23,7 @@ from modeling_hit.modeling_transliteration import (
     HitTransliterationConfig,
     HitTransliterationPipeline,
 )
+from modeling_hit.moved import keep_old_modules
 from modeling_hit.tagging import TaggedWord, WordTagger
 from modeling_hit.tokenization_hit import HitTokenizer
 from modeling_hit.transliteration import Conversion, Transliterator
@@ -53,3 +54,15 @@ AutoModelForSequenceClassification.register(HitConfig, HitForSequenceClassificat
 AutoModelForTokenClassification.register(HitConfig, HitForTokenClassification)
 AutoConfig.register(HitTransliterationConfig.model_type, HitTransliterationConfig)
 AutoModel.register(HitTransliterationConfig, HitForTransliteration)
+keep_old_modules(
+    __name__,
+    fame="positions",
+    hit_encoder="character_encoder neighbours",
+    hit_heads="crf label_matcher word_ngrams",
+    layers="dropout pointer",
+    layout="windows",
+    outer_attention="outer_blockwise",
+    outer_oracle="outer_checks",
+    remote_code="hub",
+    text_features="alphabet tfidf",
+)

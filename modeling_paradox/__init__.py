@@ -3,6 +3,7 @@
 from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM
 from transformers.pipelines import PIPELINE_REGISTRY
 
+from modeling_hit.moved import keep_old_modules
 from modeling_paradox.abuse import is_abusive
 from modeling_paradox.conditioning import mixing_request
 from modeling_paradox.configuration_paradox import UNKNOWN_PERSONA, ParadoxConfig
@@ -26,3 +27,4 @@ AutoConfig.register(ParadoxConfig.model_type, ParadoxConfig)
 AutoModel.register(ParadoxConfig, ParadoxForConditionalGeneration)
 AutoModelForSeq2SeqLM.register(ParadoxConfig, ParadoxForConditionalGeneration)
 PIPELINE_REGISTRY.register_pipeline(PIPELINE_TASK, ParadoxPipeline, AutoModelForSeq2SeqLM, type="text")
+keep_old_modules(__name__, conditioning="steering", inputs="histories", modeling_paradox="persona_encoder")

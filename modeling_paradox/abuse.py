@@ -19,7 +19,7 @@ _ANYWHERE = r"""
 _AT_START = r"""
     bitch bastard slut whore cunt nigg[ae] fagg?ot retard(?:ed|s|\b) dickhead blowjob porn motherf
     prostitut presstitut libtard libr[ae]nd sickular scumbag moron idiot cho+du
-    chud(?:a[ai]|w|n|t|g|eg|va|ak) chod(?:u|n[ae]\b) chut(?:ad|mar|y) chtiy ctiy ga+ndu g[a]+ndm[ae]r
+    chud(?:a|w|n|t|g|eg|va|ak) chod(?:u|n[ae]\b) chut(?:ad|mar|y) chtiy ctiy ga+ndu g[a]+ndm[ae]r
     bh[ae]*[dr]+[uo]?[wv][aeio](?!j) bhadu[ae] har+a+mi har[a]+m[zj]a+d har[a]+mkh[ou] kami+n[aeio]
     kamee+n[aeio] kanj[ae]r khanz[ie]+r phud+[iuy] g[a]sh?ti r[au]+nd+(?:i|ee|w[ae])(?!p)
     jha+n?t(?:u|o|\b) la[uvw]d[aeou] lo[uw]?d[aeu]\b lund hij[a]?[dr][aeo] khusr[aeo] katu[aew]

@@ -12,6 +12,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from paradox_hit.errors import InputError
+from paradox_hit.moved import names_from
 
 if TYPE_CHECKING:
     from evaluate_metrics import LanguageTagger
@@ -206,3 +207,6 @@ def decoding_options(args: argparse.Namespace) -> dict[str, Any]:
         **options,
         **({"max_length": None} if args.max_new_tokens else {}),
     }
+
+
+__getattr__ = names_from("corpora.columns", "parse_columns")

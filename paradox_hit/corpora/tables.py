@@ -33,6 +33,7 @@ from paradox_hit.corpora.lines import (
     within_limit,
 )
 from paradox_hit.errors import InputError
+from paradox_hit.moved import names_from
 
 if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
@@ -394,3 +395,6 @@ def _with_label_names(values: list, feature: object) -> list:
     if isinstance(item := getattr(feature, "feature", None), ClassLabel):
         return [_with_label_names(value or [], item) for value in values]
     return values
+
+
+__getattr__ = names_from("corpora.sources", "UnknownSourceError", "read_rows", "read_table", "to_dataset")

@@ -4,6 +4,8 @@ from importlib import import_module
 
 import pytest
 
+from paradox_hit.moved import MOVED
+
 OFFERED = {
     "evaluate_metrics": "LanguageTagger register_bare_names",
     "modeling_hit": """HitConfig HitForConditionalGeneration HitForMaskedLM HitForSequenceClassification
@@ -40,3 +42,27 @@ def test_an_offered_name_imports_from_its_old_place(module):
 def test_saved_code_finds_the_compiled_step():
     pytest.importorskip("modeling_hit.kernels._outer_cpu")
     assert import_module("modeling_hit.kernels.step").CompiledStepper.serves
+
+
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [
+        ("evaluate_metrics.mixing", "cmi"),
+        ("evaluate_metrics.labels", "LabelScheme"),
+        ("modeling_hit.pointer", "Pointer"),
+        ("modeling_paradox.steering", "mixing_request"),
+        ("modeling_paradox.persona_encoder", "ContextualPersona"),
+        ("paradox_hit.commands.options", "parse_columns"),
+        ("paradox_hit.corpora.tables", "read_table"),
+        ("paradox_hit.hindi_words", "has_hindi_verb"),
+        ("paradox_hit.tasks.generation.corpus", "SAMPLE_CORPUS"),
+        ("paradox_hit.tasks.generation.training_texts", "load_hashes"),
+    ],
+)
+def test_a_name_that_moved_imports_from_its_old_module(module, name):
+    assert hasattr(import_module(module), name)
+
+
+def test_every_old_module_leads_to_modules_that_exist():
+    for old in MOVED:
+        assert [name for name in vars(import_module(f"paradox_hit.{old}")) if name[0] != "_"]
