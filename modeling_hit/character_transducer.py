@@ -82,13 +82,18 @@ class CharacterTransducer(nn.Module):
     @staticmethod
     def loss(logits: Tensor, ids: Tensor, labels: Tensor) -> Tensor:
         """Nats for each letter of `labels`, which are padded with -100."""
-        lengths = (labels != -100).sum(1)
-        slots = (ids != _BLANK).sum(1) * _SLOTS
-        log_probs = logits.float().log_softmax(-1).transpose(0, 1)
-        total = F.ctc_loss(
-            log_probs, labels.clamp(min=0), slots, lengths, reduction="sum", zero_infinity=True
-        )
-        return total / lengths.sum()
+        nats = _ctc(logits, ids, labels.clamp(min=_BLANK), zero_infinity=True)
+        return nats.sum() / (labels != -100).sum()
+
+    @torch.no_grad()
+    def log_probabilities(self, words: Sequence[str], kind: str, spellings: Sequence[str]) -> list[float]:
+        """How likely each word is to be written as the spelling in the same place."""
+        device, scores = self.head.weight.device, []
+        for start in range(0, len(words), _WORDS_PER_BATCH):
+            rows = slice(start, start + _WORDS_PER_BATCH)
+            ids = input_ids(words[rows], [kind] * len(words[rows]))
+            scores += (-_ctc(self(ids.to(device)).cpu(), ids, letter_ids(spellings[rows]))).tolist()
+        return scores
 
     @torch.no_grad()
     def lattices(self, words: Sequence[str], kind: str) -> Iterator[Lattice]:
@@ -109,6 +114,12 @@ class CharacterTransducer(nn.Module):
             ):
                 lattices[row][slot].append((_OUTPUTS[letter], probability))
             yield from lattices
+
+
+def _ctc(logits: Tensor, ids: Tensor, labels: Tensor, zero_infinity: bool = False) -> Tensor:
+    log_probs = logits.float().log_softmax(-1).transpose(0, 1)
+    slots, lengths = (ids != _BLANK).sum(1) * _SLOTS, (labels != _BLANK).sum(1)
+    return F.ctc_loss(log_probs, labels, slots, lengths, reduction="none", zero_infinity=zero_infinity)
 
 
 def search(lattice: Lattice, beams: int, prefixes: Container[str] | None = None) -> dict[str, float]:

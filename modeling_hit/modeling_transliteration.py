@@ -152,7 +152,7 @@ class HitForTransliteration(SavesItsCode, PreTrainedModel):
 
 @dataclass
 class _Batch:
-    """A list that goes through the pipeline as one input, because the transliterator makes its own batches."""
+    """A list that goes through the pipeline as one input: the transliterator makes its own batches."""
 
     texts: Sequence[str]
 

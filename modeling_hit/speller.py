@@ -1,5 +1,6 @@
 """Weigh the ways to write one word in the other script, from the word model and the character model."""
 
+import math
 import re
 import unicodedata
 from collections import defaultdict
@@ -50,10 +51,15 @@ _LETTER_NAMES = dict(
 
 _BEAMS = 12
 _MOST_OPTIONS = 8
+_RESCORED, _WORTH_RESCORING = 5, 0.004  # how many readings get a second look, and the least likely that does
 _CACHED_WORDS = 100_000
 # Chosen on the validation splits of Dakshina's words and of the UD tweets.
-_FREQUENCY_POWER = 0.6  # how far a reading's frequency counts, beside its letters
-_UNKNOWN_FREQUENCY = 2e-8
+_FORWARD_WEIGHT, _BACKWARD_WEIGHT, _LETTER_MODEL_WEIGHT, _FREQUENCY_WEIGHT = 0.42, 0.44, 0.3, 0.55
+_UNRESCORED_WEIGHT = 0.9  # of the frequency, beside the forward model alone
+_UNKNOWN_FREQUENCY = 5e-7
+_HIGHEST_FREQUENCY = 1e-3  # or the few commonest words would claim every short spelling
+_ANY_SPELLING = 2e-6  # the backward model learned from careful spellings, and chat has others
+_COMMON_ENGLISH = 10  # occurrences in the training chat
 _GUESS_COUNT = 1.0  # the character model's weight, in occurrences of a word
 _ENOUGH_READINGS, _ENOUGH_SPELLINGS = 3, 30  # occurrences, past which the character model is not asked
 
@@ -102,18 +108,25 @@ class Speller:
             ).items():
                 counts[option] = counts.get(option, 0.0) + _GUESS_COUNT * probability
             if f"ज{NUKTA}" in word:  # whoever writes ज़ means "z", though most people leave the dot out
-                counts = {option: count for option, count in counts.items() if "z" in option} or counts
+                counts = {
+                    option: count
+                    for option, count in counts.items()
+                    if "z" in option or option in model.loans
+                } or counts
             options[word] = _best(counts) or {word: 1.0}
         return options
 
     def guess(self, words: Iterable[str], kind: str) -> Table:
-        """The probabilities that the character model gives."""
+        """What the letters of each word suggest, whatever the frequency of the result."""
         pieces = {word: _pieces(word.replace("'", "")) for word in words}
         distinct = sorted(
             {piece for own in pieces.values() for piece in own}, key=lambda piece: (len(piece), piece)
         )
-        decode = self._guess_spellings if kind == DEVANAGARI else self._guess_readings
-        found = dict(zip(distinct, map(decode, self.transducer.lattices(distinct, kind)), strict=True))
+        lattices = zip(distinct, self.transducer.lattices(distinct, kind), strict=True)
+        if kind == DEVANAGARI:
+            found = {piece: _best(search(lattice, _BEAMS)) for piece, lattice in lattices}
+        else:
+            found = self._rescore({piece: self._candidates(lattice) for piece, lattice in lattices})
         return {
             word: found[own[0]]
             if len(own) == 1
@@ -121,7 +134,7 @@ class Speller:
             for word, own in pieces.items()
         }
 
-    def _guess_readings(self, lattice: Lattice) -> Weights:
+    def _candidates(self, lattice: Lattice) -> Weights:
         model = self.word_model
         by_letters: defaultdict[str, float] = defaultdict(float)
         for word, probability in search(lattice, _BEAMS).items():
@@ -132,19 +145,35 @@ class Speller:
         for word, probability in search(lattice, _BEAMS, model.prefixes).items():
             if word in model.frequencies:
                 by_letters[word] = max(by_letters[word], probability)
-        return dict(by_letters)
+        best = list(self.preferring_common(by_letters, _UNRESCORED_WEIGHT).items())[:_RESCORED]
+        return {word: by_letters[word] for word, share in best if share > _WORTH_RESCORING}
 
-    def preferring_common(self, readings: Weights) -> Weights:
+    def _rescore(self, candidates: Table) -> Table:
+        """The network writes each letter apart from the others, so ask whether the whole looks like a word,
+        and whether it would be typed that way."""
+        pairs = [(word, roman) for roman, own in candidates.items() for word in own if len(own) > 1]
+        pairs.sort(key=lambda pair: len(pair[0]))
+        words, spellings = [word for word, _ in pairs], [roman for _, roman in pairs]
+        scores = {roman: dict(own) for roman, own in candidates.items()}
+        for word, roman, back in zip(
+            words, spellings, self.transducer.log_probabilities(words, DEVANAGARI, spellings), strict=True
+        ):
+            scores[roman][word] = (
+                candidates[roman][word] ** _FORWARD_WEIGHT
+                * (math.exp(back) + _ANY_SPELLING) ** _BACKWARD_WEIGHT
+                * math.exp(_LETTER_MODEL_WEIGHT * self.word_model.letters.log_probability(word))
+            )
+        return {roman: normalized(own) for roman, own in scores.items()}
+
+    def preferring_common(self, readings: Weights, weight: float = _FREQUENCY_WEIGHT) -> Weights:
         frequencies = self.word_model.frequencies
         return _best(
             {
-                word: probability * (frequencies.get(word, 0.0) + _UNKNOWN_FREQUENCY) ** _FREQUENCY_POWER
+                word: probability
+                * min(frequencies.get(word, 0.0) + _UNKNOWN_FREQUENCY, _HIGHEST_FREQUENCY) ** weight
                 for word, probability in readings.items()
             }
         )
-
-    def _guess_spellings(self, lattice: Lattice) -> Weights:
-        return _best(search(lattice, _BEAMS))
 
     def without_loans(self, word: str, spellings: Weights) -> Weights:
         loans, word = self.word_model.loans, self.word_model.standard(word)
@@ -163,10 +192,12 @@ class Speller:
 
         def merit(word: str, spelling: str) -> float:
             own = model.spellings.get(word, {}).get(spelling, 0.0)
-            uses = _total(model.hindi, spelling) + _total(model.english, spelling)
-            is_loan = word in model.loans.get(spelling, ())
-            in_full = 1.0 if is_loan else careful[word].get(spelling, 0.0) + 0.01
-            return (typed[word][spelling] * in_full) ** 0.5 * min((own + 1) / (uses + 1), 1)
+            if word in model.loans.get(spelling, ()):
+                return typed[word][spelling]
+            in_full = careful[word].get(spelling, 0.0) + 0.02
+            own_share = min((own + 1) / (_total(model.hindi, spelling) + 1), 1)
+            is_english = _total(model.english, spelling) > _COMMON_ENGLISH
+            return typed[word][spelling] * (in_full * own_share) ** 0.5 * (0.5 if is_english else 1)
 
         return {word: max(typed[form], key=partial(merit, form)) for word, form in forms.items()}
 

@@ -30,8 +30,8 @@ MODEL_TYPE = "hit-transliteration"
 _CHARACTERS_PER_CHUNK = 200_000
 _LONGEST_ACRONYM = 4
 # Chosen on the validation split of the UD tweets.
-_CONTEXT_STRENGTH = 1.0
-_SURE_ENOUGH = 0.6  # a word whose standard spelling is less likely than this stays as typed
+_MAY_BE_MEANT = 0.3
+_SURE_ENOUGH = 0.5  # a word whose standard spelling is less likely than this stays as typed
 
 
 class ConvertedWord(NamedTuple):
@@ -99,7 +99,7 @@ class Transliterator:
     def to_roman(
         self, texts: str | Iterable[str], rng: random.Random | None = None, loans: bool = True
     ) -> Conversion | list[Conversion]:
-        """Give Devanagari words their commonest Roman spelling. With `rng`, draw it by how often it is typed.
+        """Give Devanagari words their commonest Roman spelling, or with `rng` one drawn by its frequency.
 
         An English word gets its English spelling back. Without `loans`, any other that is known goes first.
         """
@@ -110,7 +110,7 @@ class Transliterator:
     @overload
     def normalize(self, texts: Iterable[str]) -> list[Conversion]: ...
     def normalize(self, texts: str | Iterable[str]) -> Conversion | list[Conversion]:
-        """Give each word one Roman spelling, in the case that it was typed in. A second pass changes nothing."""
+        """Give each word one Roman spelling, and keep its case. A second pass changes nothing."""
         return _convert(self._normalize, texts)
 
     def readings(self, word: str, top_k: int = 5, english: bool = False) -> list[Reading]:
@@ -141,7 +141,7 @@ class Transliterator:
         results = []
         for words, own in zip(texts, forms, strict=True):
             given = [alone(word, form) for (word, _), form in zip(words, own, strict=True)]
-            found = model.in_context(given, _CONTEXT_STRENGTH)
+            found = model.in_context(given)
             results.append(
                 [readings if form in options else {} for form, readings in zip(own, found, strict=True)]
             )
@@ -238,7 +238,7 @@ class Transliterator:
             reading
             for own in chain(*readings)
             for reading, probability in own.items()
-            if probability > 0.1 and reading in known.frequencies
+            if probability > _MAY_BE_MEANT and (reading in known.frequencies or reading in known.spellings)
         }
         standard = speller.standard_spellings(
             [*likely, *DEVANAGARI_WORD.findall(" ".join(devanagari.values()))]
@@ -248,20 +248,23 @@ class Transliterator:
             if word in devanagari:
                 return _respell(devanagari[word], standard.__getitem__)
             form = plain_form(word)
-            if form in speller.english_shorthand and (
-                label == "en" or (len(form) > 2 and form not in known.hindi)
-            ):
+            # The tagger misses some shorthand, and finds no language in "gr8". Capitals mark names.
+            is_mistagged = len(form) > 2 and form not in known.hindi and (label == "hi" or word.islower())
+            if form in speller.english_shorthand and (label == "en" or is_mistagged):
                 return _cased_like(word, speller.english_shorthand[form])
             if not ROMAN_WORD.fullmatch(form) or label not in ("hi", "en"):
                 return word
             if label == "en":
                 return _cased_like(word, speller.standard_english(form))
-            votes = {unstretched(form, known.hindi): 0.0}
+            typed = unstretched(form, known.hindi)
+            votes: Weights = {}
             for reading, probability in own.items():
-                if probability > 0.1 and reading in likely:
+                if probability > _MAY_BE_MEANT and reading in likely:
                     votes[standard[reading]] = votes.get(standard[reading], 0.0) + probability
-            best = _likeliest(votes)
-            return _cased_like(word, best if votes[best] >= _SURE_ENOUGH else next(iter(votes)))
+            # A standard spelling that may well be meant stays, so that "kam" seldom turns into "kaam".
+            if typed in votes or max(votes.values(), default=0) < _SURE_ENOUGH:
+                return _cased_like(word, typed)
+            return _cased_like(word, _likeliest(votes))
 
         for words, found in zip(tagged, readings, strict=True):
             yield {

@@ -1,9 +1,10 @@
 """What is known of whole words: how each is typed, how common it is, and which words follow which."""
 
+import math
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, pairwise
@@ -12,7 +13,7 @@ from operator import mul
 import torch
 from torch import Tensor
 
-from modeling_hit.character_transducer import ANUSVARA, CHANDRABINDU, NUKTA, VIRAMA
+from modeling_hit.character_transducer import ANUSVARA, CHANDRABINDU, DEVANAGARI_LETTERS, NUKTA, VIRAMA
 
 Weights = dict[str, float]
 Table = dict[str, Weights]
@@ -20,6 +21,11 @@ Table = dict[str, Weights]
 # What stands in a sentence for a word that is not Hindi.
 BOUNDARY, LATIN, NUMBER = "<boundary>", "<latin>", "<number>"
 ANY_ENDING = "-"
+
+_CONTEXT_WEIGHT = 0.7  # chosen on the UD tweets
+_SHARED_SPELLING_PENALTY = 0.75
+_LETTER_ORDER, _LETTER_DISCOUNT = 5, 0.85
+_RAREST_IN_TEXT = 3e-7  # a rarer word is known from a word list alone
 
 _HALF_NASAL = re.compile(f"[ङञणन]{VIRAMA}(?=[कखगघचछजझटठडढतथदधसश])|म{VIRAMA}(?=[पफबभ])")
 _GLIDE = re.compile("(?<=[अ-औक-हा-ौ])य([ेी])")
@@ -41,18 +47,50 @@ def normalized(weights: Mapping[str, float]) -> Weights:
     return {word: weights[word] / total for word in sorted(weights, key=weights.__getitem__, reverse=True)}
 
 
+class LetterModel:
+    """How much a string looks like one of `words`: a Kneser-Ney model of their letters."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._counts: dict[str, int] = {}
+        self._contexts: dict[str, tuple[int, int]] = {}  # how often each is followed, and by how many letters
+        ngrams = Counter(ngram for word in words for ngram in self._ngrams(word))
+        for _ in range(_LETTER_ORDER):
+            self._counts.update(ngrams)
+            for ngram, count in ngrams.items():
+                total, followers = self._contexts.get(ngram[:-1], (0, 0))
+                self._contexts[ngram[:-1]] = (total + count, followers + 1)
+            ngrams = Counter(ngram[1:] for ngram in ngrams)
+
+    def log_probability(self, word: str) -> float:
+        score = 0.0
+        for ngram in self._ngrams(word):
+            probability = 1 / len(DEVANAGARI_LETTERS)
+            for start in reversed(range(_LETTER_ORDER)):
+                if (context := self._contexts.get(ngram[start:-1])) is None:
+                    break
+                seen = max(self._counts.get(ngram[start:], 0) - _LETTER_DISCOUNT, 0)
+                probability = (seen + _LETTER_DISCOUNT * context[1] * probability) / context[0]
+            score += math.log(probability)
+        return score
+
+    @staticmethod
+    def _ngrams(word: str) -> list[str]:
+        padded = "^" * (_LETTER_ORDER - 1) + word + "$"
+        return [padded[start : start + _LETTER_ORDER] for start in range(len(word) + 1)]
+
+
 @dataclass
 class WordModel:
     """A hidden Markov model whose states are Devanagari words.
 
     Args:
         frequencies: Each Devanagari word's share of running text.
-        hindi: For a Roman spelling, how often it is expected to mean each Devanagari word in the training chat.
+        hindi: For a Roman spelling, how often it is expected to mean each Devanagari word in chat.
         english: The same for English words.
         loans: The same for the Devanagari words that are typed as an English word or a name.
         bigrams: For two words, the discounted P(second | first) / P(second).
         backoffs: For a first word, the probability that the discount leaves for `classes`.
-        classes: The same ratio between classes. A common word is a class, and any other belongs to its ending.
+        classes: The same ratio between classes. A common word is a class, and so is each common ending.
     """
 
     frequencies: Weights = field(default_factory=dict)
@@ -76,10 +114,10 @@ class WordModel:
             return word
         return next((name for name in (f"-{word[-2:]}", f"-{word[-1:]}") if name in classes), ANY_ENDING)
 
-    def in_context(self, options: Sequence[Weights], strength: float = 1.0) -> list[Weights]:
+    def in_context(self, options: Sequence[Weights]) -> list[Weights]:
         """Given each word's readings alone, their probabilities in the sentence, by forward-backward."""
         places = [{BOUNDARY: 1.0}, *options, {BOUNDARY: 1.0}]
-        links = [self._links(first, second, strength) for first, second in pairwise(places)]
+        links = [self._links(first, second) for first, second in pairwise(places)]
         forward = [[1.0]]
         for link in links:
             chances = [sum(map(mul, forward[-1], column)) for column in zip(*link, strict=True)]
@@ -93,8 +131,8 @@ class WordModel:
             results.append(dict(zip(places[place], map(mul, forward[place], backward), strict=True)))
         return results[::-1]
 
-    def _links(self, first: Weights, second: Weights, strength: float) -> list[list[float]]:
-        """[first's readings, second's readings]: how well the two go together, times the second's probability."""
+    def _links(self, first: Weights, second: Weights) -> list[list[float]]:
+        """[first, second]: how well two readings go together, times the second's probability."""
         if len(first) == len(second) == 1:
             return [[1.0]]
         followers = [(word, self.class_of(word), chance) for word, chance in second.items()]
@@ -104,7 +142,7 @@ class WordModel:
             by_class = self.classes.get(self.class_of(before), {})
             links.append(
                 [
-                    (seen.get(word, 0.0) + backoff * by_class.get(name, 1.0)) ** strength * chance
+                    (seen.get(word, 0.0) + backoff * by_class.get(name, 1.0)) ** _CONTEXT_WEIGHT * chance
                     for word, name, chance in followers
                 ]
             )
@@ -115,13 +153,23 @@ class WordModel:
         return frozenset(word[:end] for word in self.frequencies for end in range(len(word) + 1))
 
     @cached_property
+    def letters(self) -> LetterModel:
+        return LetterModel(word for word, share in self.frequencies.items() if share > _RAREST_IN_TEXT)
+
+    @cached_property
     def spellings(self) -> Table:
-        """For a Devanagari word, how often each Roman spelling is typed."""
+        """For a Devanagari word, how often each Roman spelling is typed.
+
+        A spelling that mostly means another word counts for less, since many such readings are mistakes.
+        """
         spellings: defaultdict[str, Weights] = defaultdict(dict)
         for table in (self.hindi, self.loans):
             for roman, counts in table.items():
+                total = sum(counts.values())
                 for word, count in counts.items():
-                    spellings[word][roman] = spellings[word].get(roman, 0.0) + count
+                    spellings[word][roman] = (
+                        spellings[word].get(roman, 0.0) + count * (count / total) ** _SHARED_SPELLING_PENALTY
+                    )
         return dict(spellings)
 
     @cached_property
