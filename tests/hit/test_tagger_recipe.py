@@ -4,14 +4,12 @@ import numpy as np
 import pytest
 
 from modeling_hit.words import can_have_language
-from paradox_hit.tasks.language_tagger import tree_teacher
-from paradox_hit.tasks.language_tagger.lessons import make_lessons, make_noise
-from paradox_hit.tasks.language_tagger.noise import CERTAIN, Lesson
-from paradox_hit.tasks.language_tagger.romanize import romanize
+from paradox_hit.languages.word_lists import WordLists
+from paradox_hit.tasks.language_tagger import teacher
+from paradox_hit.tasks.language_tagger.recipe import student_task
+from paradox_hit.tasks.language_tagger.soft_labels import ONE_HOT, Example, make_augmenter, make_examples
 from paradox_hit.tasks.language_tagger.sources import ENGLISH, HINDI, OTHER, Labelled, Sources
-from paradox_hit.tasks.language_tagger.student import student_task
-from paradox_hit.tasks.language_tagger.teaching import teach
-from paradox_hit.tasks.language_tagger.word_lists import WordLists
+from paradox_hit.tasks.language_tagger.teacher import label_with_teacher
 
 WORDS = [["mujhe", "nahi", "khana", "ghar"], ["really", "good", "thing", "today"], ["Virat", "!", "#ipl"]]
 LISTS = WordLists(
@@ -39,42 +37,40 @@ def sources():
     )
 
 
-@pytest.mark.parametrize(
-    ("word", "spellings"),
-    [("घर", {"ghar"}), ("करना", {"karna", "karnaa"}), ("ज़रा", {"zara", "zaraa"}), ("हैं", {"hain"})],
-)
-def test_romanizing_drops_the_silent_vowels(word, spellings):
-    assert {romanize(word, random.Random(seed)) for seed in range(30)} == spellings
-
-
 def test_word_lists_tell_names_from_words():
     assert [set(words) for words in LISTS.by_label()] == [{"chalo", "ghar"}, {"window", "really"}, {"london"}]
 
 
-def test_noise_keeps_each_label_with_its_word(sources):
-    noise, lesson = (
-        make_noise(sources, LISTS),
-        Lesson(["khana", "good", "!", "घर"], [*CERTAIN, CERTAIN[HINDI]]),
+def test_augmentation_keeps_each_label_with_its_word(sources):
+    augment, example = (
+        make_augmenter(sources, LISTS),
+        Example(["khana", "good", "!", "घर"], [*ONE_HOT, ONE_HOT[HINDI]]),
     )
     random.seed(0)
-    pairs = {pair for _ in range(2000) for pair in zip(*noise(lesson), strict=True)}
-    assert {("KHANA", CERTAIN[HINDI]), ("chalo", CERTAIN[HINDI]), ("window", CERTAIN[ENGLISH])} < pairs
-    assert all(word and (can_have_language(word) or chances == CERTAIN[OTHER]) for word, chances in pairs)
-    assert {chances for word, chances in pairs if word.lower().startswith("khan")} == {CERTAIN[HINDI]}
+    pairs = {pair for _ in range(2000) for pair in zip(*augment(example), strict=True)}
+    assert {("KHANA", ONE_HOT[HINDI]), ("chalo", ONE_HOT[HINDI]), ("window", ONE_HOT[ENGLISH])} < pairs
+    assert all(
+        word and (can_have_language(word) or probabilities == ONE_HOT[OTHER]) for word, probabilities in pairs
+    )
+    assert {probabilities for word, probabilities in pairs if word.lower().startswith("khan")} == {
+        ONE_HOT[HINDI]
+    }
 
 
 def test_the_teachers_labels_reach_the_student_and_are_kept(sources, tmp_path, monkeypatch):
-    monkeypatch.setattr(tree_teacher, "_HASHED_NGRAMS", 256)
-    monkeypatch.setattr(tree_teacher, "_BOOSTING_ROUNDS", 10)
-    taught = teach(sources, LISTS, tmp_path)
-    monkeypatch.setattr("paradox_hit.tasks.language_tagger.teaching.TreeTeacher", None)  # not needed again
-    np.testing.assert_array_equal(np.concatenate(teach(sources, LISTS, tmp_path)), np.concatenate(taught))
-    lessons = make_lessons(sources, LISTS, taught)
-    labels = {" ".join(words): np.argmax(chances, axis=1).tolist() for words, chances in lessons}
+    monkeypatch.setattr(teacher, "_HASHED_NGRAMS", 256)
+    monkeypatch.setattr(teacher, "_BOOSTING_ROUNDS", 10)
+    soft_labels = label_with_teacher(sources, LISTS, tmp_path)
+    monkeypatch.setattr(teacher, "TreeTeacher", None)  # not needed again
+    np.testing.assert_array_equal(
+        np.concatenate(label_with_teacher(sources, LISTS, tmp_path)), np.concatenate(soft_labels)
+    )
+    examples = make_examples(sources, LISTS, soft_labels)
+    labels = {" ".join(words): np.argmax(probabilities, axis=1).tolist() for words, probabilities in examples}
     assert labels["ghar good घर @fan"] == [HINDI, ENGLISH, HINDI, OTHER]
     assert labels["ghar chalo ।"] == [HINDI, HINDI, OTHER]
 
-    task = student_task(lessons, make_noise(sources, LISTS), LISTS.likeliest_first(), sources.validation)
-    batch = task.collate(lessons[-8:])
+    task = student_task(examples, make_augmenter(sources, LISTS), LISTS.likeliest_first(), sources.validation)
+    batch = task.collate(examples[-8:])
     np.testing.assert_allclose(batch["labels"].sum(-1), batch["attention_mask"], atol=0.01)
     assert task.model(**batch).loss.item() == pytest.approx(np.log(3), abs=0.4)

@@ -1,1 +1,1 @@
-"""The recipe of hit-hinglish-lid: two teachers label much text, and HIT learns from them under noise."""
+"""The recipe of hit-hinglish-lid: a teacher labels much text, and HIT is distilled from those labels."""

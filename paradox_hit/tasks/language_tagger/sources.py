@@ -8,9 +8,10 @@ from typing import NamedTuple
 from tqdm.auto import tqdm
 
 from modeling_hit.words import normalize_word, split_words
-from paradox_hit.corpora import NAMED_SETS, load_task_data
+from paradox_hit.corpora import NAMED_SETS, HeldOut, load_task_data
+from paradox_hit.corpora.splits import Record
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.hit.held_out import HeldOut, held_out_texts
+from paradox_hit.tasks.hit.training import held_out_texts
 
 LABELS = ("hi", "en", "other")
 HINDI, ENGLISH, OTHER = range(3)
@@ -39,6 +40,9 @@ class Sources:
     english: list[Words]
     devanagari: list[Words]
     names: list[tuple[Words, list[bool]]]  # whether each word is part of a name
+
+    def texts_to_label(self) -> list[Words]:
+        return [row.words for row in self.labelled] + self.mixed + self.english
 
 
 def load_labelled(split: str) -> list[Labelled]:
@@ -92,11 +96,11 @@ def load_sources(leave_out: str | None = None) -> Sources:
         mixed=usable(mixed),
         english=usable([side for side, _ in pairs] + [_words(" ".join(row["tokens"])) for row in english]),
         devanagari=usable(_words(row["text"]) for row in _train(DEVANAGARI_SET, "fill-mask")),
-        names=[(words, marks) for words, marks in names if words not in held_out],
+        names=[(words, is_name) for words, is_name in names if words not in held_out],
     )
 
 
-def _train(name: str, task: str) -> list[dict]:
+def _train(name: str, task: str) -> list[Record]:
     return load_task_data(name, task)["train"].to_list()
 
 

@@ -20,6 +20,7 @@ _VARIANTS = [
     for variants in (_HINDI_VARIANTS, _ENGLISH_VARIANTS)
 ]
 _INNER_VOWELS = re.compile("(?<=.)[aeiou]+(?=.)")
+_SHORT_A = re.compile("(?<=[^aeiou])a(?=[^aeiou])")
 
 
 def misspell(word: str, is_english: bool) -> str:
@@ -37,6 +38,11 @@ def misspell(word: str, is_english: bool) -> str:
         return word
     pattern, replacement = random.choice(fitting)
     return pattern.sub(replacement, word, count=1)
+
+
+def drop_schwas(word: str) -> str:
+    """Leave out most short a's between consonants, as in "kr", "rha" and "smjh"."""
+    return _SHORT_A.sub(lambda vowel: "" if random.random() < 0.75 else vowel[0], word)
 
 
 def _stretch(word: str) -> str:

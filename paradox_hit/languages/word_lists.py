@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from transformers import AutoTokenizer
 
 from paradox_hit.errors import InputError
-from paradox_hit.tasks.language_tagger.romanize import is_devanagari, romanize
+from paradox_hit.languages.scripts import is_devanagari, romanize
 
 # Each with the mark that its vocabulary puts at a word's start.
 ENGLISH_VOCABULARIES = {"google-bert/bert-base-cased": "", "FacebookAI/roberta-base": "Ġ"}
@@ -66,22 +66,27 @@ class WordLists:
         return {word: share for word, share in self.english.items() if len(word) > 3 and self.is_name(word)}
 
 
-def load_word_lists() -> WordLists:
+def word_frequencies(language: str) -> dict[str, float]:
+    """Each word's share of running text in "en" or "hi", the commonest first."""
     try:
         from wordfreq import get_frequency_dict
     except ImportError:
-        raise InputError("The tagger's recipe needs wordfreq: pip install 'paradox-hit[tagger]'.") from None
+        raise InputError("This recipe needs wordfreq: pip install 'paradox-hit[tagger]'.") from None
+    return get_frequency_dict(language)
+
+
+def load_word_lists() -> WordLists:
     english = {
         word: share
-        for word, share in get_frequency_dict("en").items()
+        for word, share in word_frequencies("en").items()
         if word.isascii() and word.replace("'", "").isalpha()
     }
-    devanagari = {word: share for word, share in get_frequency_dict("hi").items() if is_devanagari(word)}
+    devanagari = {word: share for word, share in word_frequencies("hi").items() if is_devanagari(word)}
     romanized: dict[str, float] = defaultdict(float)
     rng = random.Random(0)
-    for word, share in devanagari.items():
-        for _ in range(_SPELLINGS_PER_WORD):
-            romanized[romanize(word, rng)] += share / _SPELLINGS_PER_WORD
+    for _ in range(_SPELLINGS_PER_WORD):
+        for spelling, share in zip(romanize(devanagari, rng, loans=False), devanagari.values(), strict=True):
+            romanized[spelling] += share / _SPELLINGS_PER_WORD
     vocabularies = {**ENGLISH_VOCABULARIES, **MULTILINGUAL_VOCABULARIES}
     return WordLists(english, devanagari, dict(romanized), [_ranks(*entry) for entry in vocabularies.items()])
 

@@ -1,0 +1,38 @@
+"""Find the Hindi verbs and nouns of texts, from their languages and `hit-hinglish-pos`."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from evaluate_metrics.tagging import TaggedText
+from modeling_hit import WordTagger
+from paradox_hit.languages.scripts import is_devanagari, standard_spellings
+
+HINDI = "hi"
+VERB, NOUN = "VERB", "NOUN"
+
+
+@cache
+def _pos_tagger(device: str) -> WordTagger:
+    return WordTagger.from_pretrained("hit-hinglish-pos", device)
+
+
+def hindi_words(texts: Sequence[TaggedText], device: str = "cpu") -> Iterator[list[tuple[str, str]]]:
+    """For each text, its Hindi words as written, each with its part of speech."""
+    words = [
+        [text.text[first:end] for first, end, _ in text.spans()] if HINDI in text.tags else []
+        for text in texts
+    ]
+    # The tagger learned from Roman script. Standard spellings keep में, as "mein", apart from English "me".
+    roman = standard_spellings(word for own in words for word in own if is_devanagari(word))
+    tags = _pos_tagger(str(device)).label_words([[roman.get(word, word) for word in own] for own in words])
+    for text, own, parts in zip(texts, words, tags, strict=True):
+        yield [
+            (word, part)
+            for word, part, language in zip(own, parts, text.languages, strict=False)
+            if language == HINDI
+        ]
+
+
+def has_hindi_verb(texts: Sequence[TaggedText], device: str = "cpu") -> Iterator[bool]:
+    """The PARADOX paper's test of whether a text is code-mixed."""
+    return (any(part == VERB for _, part in words) for words in hindi_words(texts, device))

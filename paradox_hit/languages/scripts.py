@@ -1,0 +1,29 @@
+"""Hindi's two scripts. Whatever in this project changes a text's script goes through the released model."""
+
+import random
+from collections.abc import Iterable
+from functools import cache
+
+from modeling_hit import Transliterator
+from modeling_hit.speller import DEVANAGARI_WORD, plain_form
+
+
+def is_devanagari(word: str) -> bool:
+    return "\u0900" <= word[:1] < "\u0964"
+
+
+@cache
+def shipped_transliterator(device: str = "cpu") -> Transliterator:
+    return Transliterator.from_pretrained(device=device)
+
+
+def romanize(texts: Iterable[str], rng: random.Random | None = None, loans: bool = True) -> list[str]:
+    """Each text or word in Roman letters. `Transliterator.to_roman` explains the options."""
+    return [conversion.text for conversion in shipped_transliterator().to_roman(list(texts), rng, loans)]
+
+
+def standard_spellings(words: Iterable[str]) -> dict[str, str]:
+    """The Roman spelling that `normalize` gives each Devanagari word."""
+    forms = {word: form for word in set(words) if DEVANAGARI_WORD.fullmatch(form := plain_form(word))}
+    spellings = shipped_transliterator().speller.standard_spellings(forms.values()) if forms else {}
+    return {word: spellings[form] for word, form in forms.items()}
