@@ -26,7 +26,7 @@ from modeling_hit import WordTagger
 from modeling_hit.checkpoint_files import check_tokenizer_files, check_tokenizer_fits, damaged, read_config
 from modeling_hit.errors import ModelInputError
 from modeling_hit.released import released_checkpoint
-from modeling_hit.words import can_have_language, normalize_word, word_spans
+from modeling_hit.words import OLD_RULES, can_have_language, normalize_word, word_spans
 
 OTHER = "other"  # the label of a word that has no language
 # The default, a name or a folder, a model with its tokenizer, or a callable: a model, pipeline or function.
@@ -87,7 +87,7 @@ def load_tagger(tagger: Tagger, device: Device = None) -> CachedTagger:
         folder = Path(released_checkpoint(str(tagger))).expanduser()
         tagger = str(folder.resolve() if folder.is_dir() else tagger)
     if isinstance(tagger, Hashable):
-        return _adapt_once(tagger, device, _revision(tagger))
+        return _adapt_once(tagger, device, (_revision(tagger), OLD_RULES.get()))
     return _adapt(tagger, device)
 
 

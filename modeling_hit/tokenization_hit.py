@@ -211,7 +211,8 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         return [copies.get(word, word) for word in self.convert_ids_to_tokens(ids, skip_special_tokens=True)]
 
     def _spelling(self, word: str) -> str:
-        return normalize_word(word).lower() if self.do_lower_case else normalize_word(word)
+        plain = normalize_word(word)  # first, since a styled capital has no lower case
+        return normalize_word(plain.lower()) if self.do_lower_case else plain
 
     def _word_id(self, word: str) -> int:
         found = self.backend_tokenizer.token_to_id(self._spelling(word))

@@ -5,9 +5,14 @@ Their repeats are bounded wherever a failed match would otherwise take quadratic
 """
 
 import unicodedata
+from contextvars import ContextVar
 from functools import cache
 
 import regex
+
+# True only while a training run that release 0.1 left unfinished goes on: it must see the examples that it
+# began with. That release kept styled letters, and knew a link only by `http` or `www`.
+OLD_RULES = ContextVar("OLD_RULES", default=False)
 
 _LABEL = "[A-Za-z0-9][A-Za-z0-9-]{0,62}"  # a part of a domain name, between dots
 # People leave out the space after a full stop, so `hai.kal` is no domain and `hai.www.x.org` holds one.
@@ -64,8 +69,10 @@ WORD_PATTERN = "|".join(
     ]
 )
 _WORD = regex.compile(WORD_PATTERN)
-_COMPARED_WORD = regex.compile(rf"(?:https?://|www\.)\S+|{_words_and_signs(_PLAIN_LETTER)}")  # never changes
 _NO_LANGUAGE = regex.compile(rf"[@#]|(?i:[:;]-?[)(DP]+)$|\P{{L}}*$|{LINK_PATTERN}")
+# The patterns of release 0.1, for `OLD_RULES` and `plain_words`. They never change.
+_OLD_WORD = regex.compile(rf"(?:[hH][tT][tT][pP][sS]?://|[wW]{{3}}\.)\S+|{_words_and_signs(_PLAIN_LETTER)}")
+_OLD_NO_LANGUAGE = regex.compile(r"[@#]|https?://|www\.|[:;]-?[)(DP]+$|\P{L}*$", regex.IGNORECASE)
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\ufeff"))  # zero-width spaces and joiners
 # Small capitals, superscripts, ligatures, full-width and mathematical letters, and strike-through marks.
@@ -80,12 +87,12 @@ _LETTER_IN_NAME = regex.compile(
 
 def word_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each word, link, hashtag, emoji and punctuation mark of `text`."""
-    return [match.span() for match in _WORD.finditer(text)]
+    return [match.span() for match in (_OLD_WORD if OLD_RULES.get() else _WORD).finditer(text)]
 
 
 def split_words(text: str) -> list[str]:
     """The pieces of `text` that `word_spans` locates."""
-    return _WORD.findall(text)
+    return (_OLD_WORD if OLD_RULES.get() else _WORD).findall(text)
 
 
 def normalize_word(word: str) -> str:
@@ -96,6 +103,8 @@ def normalize_word(word: str) -> str:
     """
     if word.isascii():
         return word
+    if OLD_RULES.get():
+        return _composed(word)
     return _composed(_STYLED.sub(lambda styled: _unstyled(styled[0]), _composed(word)))
 
 
@@ -116,14 +125,15 @@ def _unstyled(character: str) -> str:
 
 def can_have_language(word: str) -> bool:
     """False for mentions, hashtags, links, emoticons and whatever holds no letter."""
+    if OLD_RULES.get():
+        return _OLD_NO_LANGUAGE.match(word) is None
     return word.isalpha() or _NO_LANGUAGE.match(normalize_word(word)) is None
 
 
 def plain_words(text: str) -> tuple[str, ...]:
     """What texts are compared by, so that case, punctuation, numbers and hashtags hide no copy.
 
-    Checkpoints store hashes of these words, so the rule must never change. It therefore keeps styled letters,
-    and knows a link only by `http` or `www`.
+    Checkpoints store hashes of these words, so they are found by the rules of release 0.1.
     """
-    pieces = _COMPARED_WORD.findall(_composed(text).lower())
-    return tuple(piece for piece in pieces if piece.isalpha() or not _NO_LANGUAGE.match(piece))
+    pieces = _OLD_WORD.findall(_composed(text).lower())
+    return tuple(piece for piece in pieces if piece.isalpha() or not _OLD_NO_LANGUAGE.match(piece))

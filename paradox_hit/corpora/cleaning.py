@@ -8,12 +8,13 @@ from typing import ClassVar
 
 import regex
 
-from modeling_hit.words import LINK
+from modeling_hit.words import LINK, OLD_RULES
 from paradox_hit.errors import InputError
 
 _PICTURE = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]"
 # A joiner goes only when it follows a picture: Indic scripts use the same character inside words.
 _PICTURE_TAIL = r"[\u200d\ufe0e\ufe0f\U000e0020-\U000e007f]"
+_OLD_LINK = regex.compile(r"(?:https?://|\bwww\.)\S+", regex.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Cleaner:
             text = html.unescape(text)
         for step, pattern in self._removals.items():
             if getattr(self, step):
-                text = pattern.sub(" ", text)
+                text = (_OLD_LINK if pattern is LINK and OLD_RULES.get() else pattern).sub(" ", text)
         if self.lowercase:
             text = text.lower()
         return " ".join(unicodedata.normalize("NFC", text).split())

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, groupby, islice
 
+from modeling_hit.words import OLD_RULES
 from paradox_hit.corpora.columns import (
     LIST_COLUMNS,
     Columns,
@@ -150,7 +151,7 @@ def as_sentences(rows: Iterable[Row], columns: Columns) -> Iterator[Row]:
     """The rows that are not empty. Where a table has a word on each row, the words of a sentence make one."""
     rows = dropwhile(lambda row: not row.values, rows)
     head = list(islice(rows, 1))
-    if head and "tokens" in head[0].values and "sentence" not in columns.ignored:
+    if head and "tokens" in head[0].values and "sentence" not in columns.ignored and not OLD_RULES.get():
         head += islice(rows, _ROWS_EXAMINED)
         if _has_a_word_on_each_row([row for row in head if "tokens" in row.values]):
             return map(_joined, _words_by_sentence(chain(head, rows), "sentence" in head[0].values))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from datasets import Dataset, DatasetDict
 
+from modeling_hit.words import OLD_RULES
 from paradox_hit.corpora.cleaning import Cleaner
 from paradox_hit.corpora.columns import Columns, MissingColumnError, Row, warn_of_lookalikes
 from paradox_hit.corpora.lines import source_name, within_limit
@@ -110,7 +111,8 @@ def _authored_columns(
 ) -> Columns:
     optional = [name for name in ("author", "time", "date") if name not in required]
     renamed = dict(renamed or {})
-    if not renamed.get("time", "used") and "date" not in renamed:  # the date is a part of the ignored time
+    ignores_time = not renamed.get("time", "used") and "date" not in renamed  # of which the date is a part
+    if ignores_time or OLD_RULES.get():
         optional.remove("date")
     return Columns(required, optional, renamed, keep_others)
 

@@ -12,6 +12,7 @@ import datasets
 import pyarrow
 from datasets import Dataset, Features, List, Value
 
+from modeling_hit.words import OLD_RULES
 from paradox_hit.corpora.chats import looks_like_a_chat, read_chat
 from paradox_hit.corpora.columns import (
     LIST_COLUMNS,
@@ -60,6 +61,7 @@ _SPLIT_WORDS = {
     ),
     **dict.fromkeys(["test", "testing", "testa", "testb", "holdout", "heldout"], "test"),
 }
+_OLD_SPLIT_WORDS = {"train", "training", "validation", "valid", "val", "dev", "test", "testing"}
 
 
 class UnknownSourceError(InputError):
@@ -202,6 +204,9 @@ def is_data_file(relative_path: Path) -> bool:
 
 def _split_named(name: str) -> str | None:
     """The last word that names a split decides, so dev/train.csv is train and test/0000.parquet is test."""
+    if OLD_RULES.get():
+        known = [word for word in re.findall("[a-z]+", name.lower()) if word in _OLD_SPLIT_WORDS]
+        return _SPLIT_WORDS[known[-1]] if known else "train"
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     words = re.findall("[a-z]+", re.sub(r"(?<=h[eo]ld)[ _-](?=out)", "", spaced))
     stems = (re.sub("(set|data)$", "", word) for word in reversed(words))
@@ -276,10 +281,11 @@ def _reader_for(lines: Lines, suffix: str, columns: Columns) -> Callable[[Lines,
     # "text" may stand after a comma in a chat, or be a token of CoNLL, but not beside another column's name.
     if is_header and known_names > 1:
         return read_delimited
-    if looks_like_a_chat(head):
+    if looks_like_a_chat(head) and not OLD_RULES.get():
         return read_chat
     starts_with_header = is_header and is_first and not is_tag(top.names[-1])
-    if not starts_with_header and (suffix in _CONLL or looks_like_conll(lines.head)):
+    is_conll = suffix in _CONLL or (looks_like_conll(lines.head) and not OLD_RULES.get())
+    if is_conll and not starts_with_header:
         return read_conll
     delimited_lines = sum(top.delimiter in line for line in head) if len(top.names) > 1 else 0
     keeps_its_shape = delimited_lines > max(MOST_LINES * len(head), 1)  # which prose with commas does not

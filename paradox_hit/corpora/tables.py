@@ -22,6 +22,7 @@ import pyarrow.compute
 from datasets import ClassLabel, Dataset, Features
 from pyarrow.parquet import ParquetFile
 
+from modeling_hit.words import OLD_RULES
 from paradox_hit.corpora.columns import Columns, Header, Row, is_blank, spelled
 from paradox_hit.corpora.lines import (
     MAX_FILE_BYTES,
@@ -127,7 +128,7 @@ def read_delimited(lines: Lines, columns: Columns) -> Iterator[Row]:
 
 
 def _without_apostrophe(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) and not OLD_RULES.get() else cell
 
 
 def _body(lines: Lines, top: HeaderRow) -> Iterable[NumberedCells]:

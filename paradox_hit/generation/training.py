@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
 from datasets import DatasetDict
@@ -33,7 +32,7 @@ from paradox_hit.generation.likelihood import likelihood
 from paradox_hit.generation.loading import load_hashes, save_hashes, text_hash
 from paradox_hit.training import Task, TrainingArguments, TrainingResult, train
 from paradox_hit.training.cards import credit, metadata
-from paradox_hit.training.checkpoints import refuse_to_overwrite
+from paradox_hit.training.checkpoints import reading_rules_of, refuse_to_overwrite
 
 
 def train_paradox(
@@ -41,8 +40,9 @@ def train_paradox(
 ) -> tuple[ParadoxForConditionalGeneration, PreTrainedTokenizerFast, TrainingResult]:
     """The model and its tokenizer are returned, and saved to `training.output_dir`."""
     refuse_to_overwrite(training)
-    task = paradox_task(args, training, load_training_corpus(args, args.config().history_size))
-    return task.model, task.tokenizer, train(task, training)
+    with reading_rules_of(training):
+        task = paradox_task(args, training, load_training_corpus(args, args.config().history_size))
+        return task.model, task.tokenizer, train(task, training)
 
 
 def paradox_task(args: ParadoxArguments, training: TrainingArguments, corpus: DatasetDict) -> Task:
@@ -205,15 +205,11 @@ def _flags(args: ParadoxArguments, training: TrainingArguments) -> Iterator[str]
     basics = ["--data", Path(args.data).name] if args.data else []
     basics += ["--preset", args.preset] if args.preset else []
     yield from basics
-    defaults = parse_arguments(basics)
-    settings: list[tuple[Any, Any]] = [(args, defaults[0]), (training, defaults[1])]
-    for given, default in settings:
-        for name, value in asdict(given).items():
-            if value != getattr(default, name) and name not in ("data", "output_dir", "overwrite_output_dir"):
-                yield f"--{name}"
-                for part in map(str, value if isinstance(value, list) else [value]):
-                    yield (
-                        Path(part).name
-                        if name in ("pretraining_data", "tagger", "model_name_or_path")
-                        else part
-                    )
+    default_args, default_training = parse_arguments(basics)
+    defaults = asdict(default_args) | asdict(default_training)
+    for name, value in (asdict(args) | asdict(training)).items():
+        if value != defaults[name] and name not in ("data", "output_dir", "overwrite_output_dir", "device"):
+            yield f"--{name}"
+            is_path = name in ("pretraining_data", "tagger", "model_name_or_path")
+            for part in map(str, value if isinstance(value, list) else [value]):
+                yield Path(part).name if is_path else part

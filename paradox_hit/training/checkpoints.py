@@ -3,7 +3,8 @@
 import hashlib
 import json
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from pickle import UnpicklingError
@@ -12,12 +13,14 @@ from typing import Any
 from accelerate import Accelerator
 from safetensors import SafetensorError
 
+from modeling_hit.words import OLD_RULES
 from paradox_hit.atomic import check_writable
 from paradox_hit.errors import InputError
 from paradox_hit.training.arguments import TrainingArguments
 from paradox_hit.training.task import Task, TrainingResult
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # of run.json; format 1 differs only in that its data was read by `OLD_RULES`
+_RECORD_FORMAT_VERSION = 1  # of training.json
 _FREE_TO_CHANGE = {"output_dir", "overwrite_output_dir", "save_steps", "report_to", "device"}
 _NOT_SETTINGS = {
     "transformers_version",
@@ -45,15 +48,29 @@ def refuse_to_overwrite(args: TrainingArguments) -> None:
 
 def unfinished_settings(args: TrainingArguments) -> dict[str, Any] | None:
     """The settings of the run that `args` would resume, if there is one."""
-    last = _last_checkpoint(Path(args.output_dir))
-    if last is None or args.overwrite_output_dir:
-        return None
-    with suppress(OSError, json.JSONDecodeError):  # resuming reports the damage
-        return json.loads((last / "run.json").read_text(encoding="utf-8")).get("settings")
-    return None
+    return _unfinished_run(args).get("settings")
+
+
+@contextmanager
+def reading_rules_of(args: TrainingArguments) -> Iterator[None]:
+    """Inside this block, files and words are read as they were when the run in `args.output_dir` began."""
+    previous = OLD_RULES.set(_unfinished_run(args).get("format_version") == 1)
+    try:
+        yield
+    finally:
+        OLD_RULES.reset(previous)
+
+
+def _unfinished_run(args: TrainingArguments) -> dict[str, Any]:
+    if (last := _last_checkpoint(Path(args.output_dir))) and not args.overwrite_output_dir:
+        with suppress(OSError, json.JSONDecodeError):  # resuming reports the damage
+            return json.loads((last / "run.json").read_text(encoding="utf-8"))
+    return {}
 
 
 class RunFolder:
+    """The checkpoints in `output_dir`. A run resumes only with the same settings and data."""
+
     def __init__(self, task: Task, args: TrainingArguments, accelerator: Accelerator) -> None:
         refuse_to_overwrite(args)
         self.task, self.args, self.accelerator = task, args, accelerator
@@ -108,7 +125,8 @@ class RunFolder:
             raise OSError(f"Could not write {scratch} ({error}). Free some space and run again.") from error
         self.accelerator.wait_for_everyone()
         if self.accelerator.is_main_process:
-            _write_json(scratch / "run.json", {"format_version": FORMAT_VERSION, "settings": self.settings})
+            version = 1 if OLD_RULES.get() else FORMAT_VERSION
+            _write_json(scratch / "run.json", {"format_version": version, "settings": self.settings})
             older = list(self.checkpoints.glob("step-*"))
             scratch.rename(self.checkpoints / f"step-{step:09d}")
             for checkpoint in older:
@@ -130,13 +148,11 @@ class RunFolder:
             arguments = {
                 name: value for name, value in asdict(self.args).items() if name not in _FREE_TO_CHANGE
             }
-            record = {"format_version": FORMAT_VERSION, "arguments": arguments, **asdict(result)}
+            record = {"format_version": _RECORD_FORMAT_VERSION, "arguments": arguments, **asdict(result)}
             _write_json(scratch / "training.json", record)
             (self.folder / "config.json").unlink(missing_ok=True)  # a mix of two models must not load
             for file in sorted(scratch.iterdir(), key=lambda file: file.name == "config.json"):
-                shutil.copymode(
-                    scratch / "config.json", file
-                )  # safetensors writes files that only we can read
+                shutil.copymode(scratch / "config.json", file)  # safetensors makes its files private
                 file.replace(self.folder / file.name)
             shutil.rmtree(self.checkpoints.replace(self.folder / ".checkpoints"))
         self.accelerator.wait_for_everyone()

@@ -13,11 +13,10 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from paradox_hit.tasks.generation.corpus import SAMPLE_CORPUS, load_training_corpus
-from paradox_hit.tasks.generation.training import paradox_task
-
 from paradox_hit.corpora import read_authored_texts
-from paradox_hit.tasks.generation import learn_persona, load_writer, train_paradox
+from paradox_hit.generation import learn_persona, load_generator, train_paradox
+from paradox_hit.generation.corpus import SAMPLE_CORPUS, load_training_corpus
+from paradox_hit.generation.training import paradox_task
 from paradox_hit.tasks.hit import HitArguments, train_hit
 from paradox_hit.training import TrainingArguments, train
 
@@ -29,7 +28,7 @@ HIT_SIZES = f"{SIZES} character_dim=8 character_ffn_dim=8 character_layers=1"
 def store_paradox(stored):
     args, training = training_arguments(stored, stored / "paradox")
     train_paradox(replace(args, steered_language="hi"), training)
-    learn_persona(load_writer(training.output_dir), "aaj mausam accha hai").save(
+    learn_persona(load_generator(training.output_dir), "aaj mausam accha hai").save(
         stored / "personas" / "asha.safetensors"
     )
 

@@ -20,7 +20,7 @@ from paradox_hit.tasks.hit.hit_arguments import TASKS, HitArguments
 from paradox_hit.tasks.hit.model_setup import HEADS, initial_model
 from paradox_hit.training import Task, TrainingArguments, TrainingResult, train
 from paradox_hit.training.cards import credit, metadata, score_table
-from paradox_hit.training.checkpoints import refuse_to_overwrite, unfinished_settings
+from paradox_hit.training.checkpoints import reading_rules_of, refuse_to_overwrite, unfinished_settings
 
 logger = logging.getLogger(__name__)
 
@@ -31,11 +31,15 @@ def train_hit(
     """The model and its tokenizer are returned, and saved to `training.output_dir`."""
     refuse_to_overwrite(training)
     columns = parse_columns(args.columns)
-    data = load_task_data(str(args.data), str(args.task), columns=columns, validation=args.validation_data)
-    task = hit_task(args, training, data)
-    if args.max_words:
-        training = replace(training, num_train_epochs=_epochs(args.max_words, training, sum(task.lengths)))
-    return task.model, cast(HitTokenizer, task.tokenizer), train(task, training)
+    with reading_rules_of(training):
+        data = load_task_data(
+            str(args.data), str(args.task), columns=columns, validation=args.validation_data
+        )
+        task = hit_task(args, training, data)
+        if args.max_words:
+            epochs = _epochs(args.max_words, training, sum(task.lengths))
+            training = replace(training, num_train_epochs=epochs)
+        return task.model, cast(HitTokenizer, task.tokenizer), train(task, training)
 
 
 def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict) -> Task:
