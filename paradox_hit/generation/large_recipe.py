@@ -73,8 +73,8 @@ PERSONALIZING = replace(
 DECODING = {"temperature": 0.8, "min_p": 0.08, "no_repeat_ngram_size": 3}
 REQUESTS = {"fluency": 1.0, "steering_gain": 1.5, "habit_contrast": 1.5}
 
-_AUTHOR_REPEATS, _MODEL_WRITTEN_REPEATS = 3, 4
-_REPLAYED = {"tweet": 0.8, "chat": 0.4, "request": 0.2, "review": 0.4}  # of the first stage's texts
+_AUTHOR_REPEATS, _MODEL_WRITTEN_REPEATS = 4, 4
+_REPLAYED = {"tweet": 0.65, "chat": 0.2, "request": 0.15, "review": 0.25}  # of the first stage's texts
 _DEVANAGARI_SHARE = 0.05  # of the model-written texts, which are put into that script
 _WITHOUT_AUTHOR = 0.25
 
@@ -123,7 +123,7 @@ def personalize(
     """Learn to use personas and histories, and to write fluently, while the rate falls to nothing."""
     config = load_config(pretrained, "paradox")
     config.update(
-        {"copy_from_history": True, "project_persona": True, "dropout": 0.05, "languages": ["en", "hi"]}
+        {"copy_from_history": True, "project_persona": True, "dropout": 0.08, "languages": ["en", "hi"]}
     )
     set_seed(training.seed)
     model, tokenizer = starting_point(config, pretrained, [], personas)
@@ -138,6 +138,7 @@ def personalize(
     for _ in range(_MODEL_WRITTEN_REPEATS):
         in_either_script = _some_in_devanagari(model_written, random)
         lent = lend_to_authors(in_either_script, authors["train"], random)
+        lent[::2] = [text._replace(history=()) for text in lent[::2]]  # reading a history takes time
         others += [
             pair[random.random() < _WITHOUT_AUTHOR] for pair in zip(lent, in_either_script, strict=True)
         ]
@@ -169,7 +170,7 @@ class _PersonaCollator(TrainingCollator):
     def __init__(
         self, config: ParadoxConfig, tokenizer: PreTrainedTokenizerFast, vectors: PersonaVectors
     ) -> None:
-        super().__init__(config, tokenizer, ParadoxArguments(history_dropout=0.3))
+        super().__init__(config, tokenizer, ParadoxArguments(history_dropout=0.2))
         self.vectors = vectors
 
     def __call__(self, examples: Sequence[Example]) -> dict[str, Tensor]:
