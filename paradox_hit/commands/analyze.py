@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
 
     from paradox_hit.ranks import choose_device
     from paradox_hit.reports import emit
-    from paradox_hit.tasks.hit import analyze_hit, explain_hit
+    from paradox_hit.reports.analysis import analyze_hit, explain_hit
 
     device = choose_device(args.device)
     if args.texts:

@@ -8,8 +8,8 @@ from modeling_hit import HitModel
 from modeling_hit.attended import attended
 from modeling_hit.fame import AttentionMask, FameSelfAttention
 from modeling_hit.layout import Layout
-from paradox_hit.reports.analysis import analysis_report
-from paradox_hit.tasks.hit import analyze_hit, evaluate_hit, explain_hit
+from paradox_hit.reports.analysis import analysis_report, analyze_hit, explain_hit
+from paradox_hit.tasks.hit import evaluate_hit
 
 LABELLERS = ["text-classification", "token-classification", "zero-shot-classification"]
 
