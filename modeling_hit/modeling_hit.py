@@ -137,7 +137,7 @@ def _rename_layer(state: dict[str, Tensor], old: str, new: str) -> None:
 class HitForSequenceClassification(_HitWithClassifier):
     """A linear layer over the mean word vector, and optionally a sparse one over TF-IDF features.
 
-    `network_only` leaves the second out. With `config.match_labels`, the input is a text and a label.
+    `network_only` leaves the TF-IDF layer out. With `config.match_labels`, the input is a text and a label.
     """
 
     stored_name = "text_classifier"
@@ -342,10 +342,19 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
             use_cache = self.config.use_cache and labels is None
         cache = decoder_cache(use_cache, cache, past_key_values)
         states = list_if(output_hidden_states, self.config.output_hidden_states)
-        attentions, crossed = (list_if(output_attentions, self.config.output_attentions) for _ in range(2))
+        attentions, cross_attentions = (
+            list_if(output_attentions, self.config.output_attentions) for _ in range(2)
+        )
         embeddings = self.decoder_embedding_norm(self.hit.encoder.word_vectors(decoder_input_ids))
         hidden = self.decoder(
-            embeddings, decoder_attention_mask, memory, memory_mask, cache, states, attentions, crossed
+            embeddings,
+            decoder_attention_mask,
+            memory,
+            memory_mask,
+            cache,
+            states,
+            attentions,
+            cross_attentions,
         )
         logits = self._word_logits(hidden)
         if self.pointer is not None:
@@ -361,7 +370,7 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
             logits=logits,
             decoder_hidden_states=tuple_or_none(states),
             decoder_attentions=tuple_or_none(attentions),
-            cross_attentions=tuple_or_none(crossed),
+            cross_attentions=tuple_or_none(cross_attentions),
             encoder_last_hidden_state=encoder_outputs[0],
             encoder_hidden_states=getattr(encoder_outputs, "hidden_states", None),
             encoder_attentions=getattr(encoder_outputs, "attentions", None),

@@ -66,6 +66,8 @@ class ParadoxArguments:
         for name in ("persona_dropout", "history_dropout", "bpe_dropout", "token_dropout"):
             if not 0 <= (value := getattr(self, name)) <= 1:
                 raise InputError(f"{name} is {value}, but must lie between 0 and 1.")
+        if (self.pretraining_epochs or 0) < 0:
+            raise InputError(f"pretraining_epochs is {self.pretraining_epochs}, but must be 0 or more.")
 
     @property
     def renamed_columns(self) -> dict[str, str]:

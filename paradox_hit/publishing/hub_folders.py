@@ -107,9 +107,8 @@ def export(what: str, folder: Path, repo_name: str) -> str:
 
 def export_checkpoint(checkpoint: str, folder: Path) -> None:
     """Saving anew brings the folder's code up to date. Nothing else that lies in a run's folder is taken."""
-    if (
-        model_type := model_type_of(checkpoint)
-    ) == HitTransliterationConfig.model_type:  # it has no tokenizer
+    model_type = model_type_of(checkpoint)
+    if model_type == HitTransliterationConfig.model_type:  # it has no tokenizer
         HitForTransliteration.from_pretrained(released_checkpoint(checkpoint)).save_pretrained(folder)
     elif model_type in MODEL_PACKAGES:
         for part in load_checkpoint(checkpoint, model_type):

@@ -10,6 +10,8 @@ from transformers import PreTrainedConfig
 
 from paradox_hit.errors import InputError
 
+_LARGEST_SETTING = 100_000_000  # no size of a model comes near it
+
 
 def flag(default: Any, help: str, **metadata: Any) -> Any:
     """A dataclass field that `HfArgumentParser` turns into a flag."""
@@ -90,4 +92,6 @@ def parse_overrides(settings: Iterable[str], config_class: type[PreTrainedConfig
         allowed = (int, float) if isinstance(default, float) else type(default)
         if default is not None and not isinstance(value, allowed):
             raise InputError(f"{setting!r}: {name} takes a value such as {json.dumps(default)}.")
+        if isinstance(value, int | float) and not 0 <= value <= _LARGEST_SETTING:
+            raise InputError(f"{setting!r}: {name} must lie between 0 and {_LARGEST_SETTING:,}.")
     return overrides

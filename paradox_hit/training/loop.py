@@ -73,10 +73,10 @@ def train(task: Task, args: TrainingArguments) -> TrainingResult:
         accelerator.log({"loss": loss, "learning_rate": rate}, step=progress.step)
         bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
         bar.update()
-        is_due = progress.step % args.eval_steps == 0 if args.eval_steps else batch.ends_epoch
-        if is_due := is_due or progress.step == total:
+        ends_period = progress.step % args.eval_steps == 0 if args.eval_steps else batch.ends_epoch
+        if validates := ends_period or progress.step == total:
             _validate(task, progress, accelerator)
-        if is_due or progress.step % args.save_steps == 0:
+        if validates or progress.step % args.save_steps == 0:
             folder.save_checkpoint(progress.step)
     bar.close()
 

@@ -1,6 +1,7 @@
 """AdamW, with Muon (Jordan et al., 2024) for the hidden matrices, and the rate's schedule."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -32,7 +33,7 @@ class MuonAdamW(torch.optim.AdamW):
     precision = torch.float32
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+    def step(self, closure: Callable[[], float] | None = None) -> None:  # type: ignore[override]
         groups = self.param_groups
         for group in groups:
             if group["muon"]:
