@@ -77,7 +77,7 @@ def atomic_file(path: str | Path) -> Iterator[Path]:
 def output_file(path: str | Path) -> Iterator[Path]:
     """`atomic_file` for a name that a user gave, who is told if an older file is replaced."""
     check_writable(path)
-    replaces = Path(path).is_file()
+    replaces = not is_stream(path) and Path(os.path.realpath(path)).is_file()
     with atomic_file(path) as scratch:
         yield scratch
     if replaces:

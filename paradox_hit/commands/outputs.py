@@ -4,7 +4,7 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from stat import S_ISREG
@@ -26,7 +26,7 @@ def check_outputs(args: argparse.Namespace) -> None:
     sources = [str(flags[name]) for name in _DATA_FLAGS if flags.get(name)]
     for source in sources:
         # After `>> input.txt`, a command that streams would read its own output without end.
-        if "line_buffered" in flags and _identity(sys.stdout) in _identities(source):
+        if "line_buffered" in flags and _identity(sys.stdout) in _identities(_files_of(source)):
             raise InputError(f"Standard output goes to the input {source}. Send it to another file.")
     for flag in _OUTPUT_FLAGS:
         if not (output := flags.get(flag)) or is_standard_output(output):
@@ -37,17 +37,15 @@ def check_outputs(args: argparse.Namespace) -> None:
 
             check_format(output)
         if not is_stream(output):
-            _check_against_data(Path(output), sources, flag)
-            _check_against_models(
-                Path(output), [flags[name] for name in _MODEL_FLAGS if flags.get(name)], flag
-            )
+            _check_against_data(output, sources, flag)
+            _check_against_models(output, [flags[name] for name in _MODEL_FLAGS if flags.get(name)], flag)
 
 
-def _check_against_data(output: Path, sources: list[str], flag: str) -> None:
+def _check_against_data(output: str, sources: list[str], flag: str) -> None:
     for source in sources:
-        if _identity(output) in _identities(source):
+        if _identity(output) in _identities(_files_of(source)):
             raise InputError(f"{output} is the input, which would be lost. Give another --{flag}.")
-        if _would_be_read(output, source):
+        if _would_be_read(Path(output), source):
             raise _in_the_input_folder(output, source, flag)
 
 
@@ -55,7 +53,7 @@ def check_output_dir(output_dir: str, sources: Iterable[str | None]) -> None:
     """A training run that is resumed would read the JSON files of its own checkpoints as data."""
     for source in filter(None, sources):
         if _would_be_read(Path(output_dir, "config.json"), source):
-            raise _in_the_input_folder(Path(output_dir), source, "output_dir")
+            raise _in_the_input_folder(output_dir, source, "output_dir")
 
 
 def _would_be_read(file: Path, source: str) -> bool:
@@ -71,41 +69,44 @@ def _would_be_read(file: Path, source: str) -> bool:
     )
 
 
-def _in_the_input_folder(output: Path, source: str, flag: str) -> InputError:
+def _in_the_input_folder(output: str, source: str, flag: str) -> InputError:
     return InputError(
         f"{output} is in the input folder {source}, and would be read as a part of it. Give an --{flag} "
         "outside that folder."
     )
 
 
-def _check_against_models(output: Path, models: list[str], flag: str) -> None:
+def _check_against_models(output: str, models: list[str], flag: str) -> None:
     from modeling_hit.released import released_checkpoint
 
     for model in models:
         files = Path(released_checkpoint(str(model))).glob("*")
-        if _identity(output) in {_identity(file) for file in files if file.suffix in _MODEL_SUFFIXES} - {
-            None
-        }:
+        if _identity(output) in _identities(file for file in files if file.suffix in _MODEL_SUFFIXES):
             raise InputError(
                 f"{output} is a file of the model {model}, which would be lost. Give another --{flag}."
             )
 
 
-def _identities(source: str) -> set[tuple[int, int]]:
-    """Those of the files that are read for `source`."""
+def _files_of(source: str) -> Sequence[Path | TextIO]:
     from paradox_hit.corpora.sources import data_files, local_path
 
+    if source == "-":
+        return [sys.stdin]
     path = local_path(source)
-    files: list[Path | TextIO] = [sys.stdin if source == "-" else path]
-    if source != "-" and path.is_dir():
-        files = [*data_files(path), *path.rglob("*.arrow")]
+    return [*data_files(path), *path.rglob("*.arrow")] if path.is_dir() else [path]
+
+
+def _identities(files: Iterable[Path | TextIO]) -> set[tuple[int, int]]:
     return {identity for identity in map(_identity, files) if identity}
 
 
-def _identity(file: Path | TextIO) -> tuple[int, int] | None:
+def _identity(file: str | Path | TextIO) -> tuple[int, int] | None:
     """What all the names and links of a regular file share. None for anything else."""
     with suppress(OSError, ValueError):  # it does not exist, or the stream is no file
-        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
+        # As `atomic_file` resolves it: absent/../a.csv leads nowhere yet, but would be written as a.csv.
+        status = (
+            Path(os.path.realpath(file)).stat() if isinstance(file, str | Path) else os.fstat(file.fileno())
+        )
         if S_ISREG(status.st_mode):
             return status.st_dev, status.st_ino
     return None

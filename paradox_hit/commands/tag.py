@@ -58,7 +58,8 @@ def run(args: argparse.Namespace) -> None:
     with open_output(args) as output:
         for row, words in tagged:
             if output.takes_lines and as_line:
-                output.write({}, as_line(words))
+                for line in as_line(words).split("\n"):  # CoNLL has several
+                    output.write({}, line)
             else:
                 output.write(
                     _as_table_row(row, words) if suffix in TABLE_SUFFIXES else _as_object(row, words)

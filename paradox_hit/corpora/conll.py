@@ -1,4 +1,4 @@
-"""Read sentences that have a word on each line: CoNLL, and tables with a word on each row."""
+"""Read sentences with a tag beside each word: CoNLL, word/TAG lines, and a word on each row."""
 
 import re
 from collections import Counter
@@ -97,9 +97,7 @@ def _field_indices(lines: Lines, examples: Sequence[str], columns: Columns) -> d
 
 
 def read_conll(lines: Lines, columns: Columns) -> Iterator[Row]:
-    if {*columns.required, *columns.mapped} - {"text", *LIST_COLUMNS}:
-        wanted = [*dict.fromkeys([*columns.required, *columns.mapped])]
-        raise MissingColumnError(f"{lines.name}: CoNLL has only words and tags. Give a table of {wanted}.")
+    _check_columns(lines, columns, "CoNLL")
     examples = _word_lines(lines.head) or ["word\ttag"]
     example, indices = examples[0], _field_indices(lines, examples, columns)
     width, is_conllu = len(_fields(example)), _is_conllu(example)
@@ -120,11 +118,35 @@ def read_conll(lines: Lines, columns: Columns) -> Iterator[Row]:
         # CoNLL-U lists a contraction beside its parts, under an id such as 3-4.
         words = [fields for _, fields in numbered if not is_conllu or fields[0].isdigit()]
         cells = {name: [fields[i] for fields in words] for name, i in indices.items()}
-        values = {name: own for name, own in cells.items() if name in columns.names}
-        kept = {
-            name: own for name, own in cells.items() if columns.keep_others and name not in columns.ignored
-        }
-        yield Row(f"{lines.name}, line {numbered[0][0]}", values, kept)
+        yield _sentence_row(f"{lines.name}, line {numbered[0][0]}", cells, columns)
+
+
+def looks_like_inline_tags(head: Sequence[str]) -> bool:
+    """Whether the first lines are sentences such as kya/hi hua/hi, which `paradox-hit tag` prints."""
+    pairs = [word.rpartition("/") for line in head for word in line.split()]
+    return len(pairs) > 1 and all(word for word, _, _ in pairs) and _are_tags([tag for *_, tag in pairs])
+
+
+def read_inline_tags(lines: Lines, columns: Columns) -> Iterator[Row]:
+    _check_columns(lines, columns, "a file of word/TAG pairs")
+    for number, line in enumerate(lines, 1):
+        place, pairs = f"{lines.name}, line {number}", [word.rpartition("/") for word in line.split()]
+        cells = {"tokens": [word for word, _, _ in pairs], "tags": [tag for *_, tag in pairs]}
+        if not all(cells["tokens"]):
+            raise InputError(f"{place}: a word has no tag, unlike those above. Write each as in kya/hi.")
+        yield _sentence_row(place, cells, columns)
+
+
+def _check_columns(lines: Lines, columns: Columns, kind: str) -> None:
+    wanted = [*dict.fromkeys([*columns.required, *columns.mapped])]
+    if {*wanted} - {"text", *LIST_COLUMNS}:
+        raise MissingColumnError(f"{lines.name}: {kind} has only words and tags. Give a table of {wanted}.")
+
+
+def _sentence_row(place: str, cells: dict[str, list[str]], columns: Columns) -> Row:
+    values = {name: own for name, own in cells.items() if name in columns.names}
+    kept = {name: own for name, own in cells.items() if columns.keep_others and name not in columns.ignored}
+    return Row(place, values, kept)
 
 
 def _fields(line: str) -> list[str]:

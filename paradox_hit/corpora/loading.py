@@ -16,13 +16,20 @@ from paradox_hit.corpora.lines import source_name, within_limit
 from paradox_hit.corpora.named import bangor_miami, persona_twitter
 from paradox_hit.corpora.named.catalog import NamedSet, find_named, read_named, suggesting_names
 from paradox_hit.corpora.same_text import text_key
-from paradox_hit.corpora.sources import Part, no_rows_error, read_parts, read_rows, to_dataset, without_empty
+from paradox_hit.corpora.sources import (
+    Part,
+    no_rows_error,
+    read_parts,
+    read_rows,
+    split_named,
+    to_dataset,
+    without_empty,
+)
 from paradox_hit.corpora.splits import Record, Splits, code_mixed_text, split_by_author, split_by_bucket
 from paradox_hit.corpora.times import in_time_order
 from paradox_hit.errors import InputError
 
 logger = logging.getLogger(__name__)
-
 
 _EVERY_STEP = Cleaner()
 _AUTHOR_AND_TEXT = ["author", "text"]
@@ -34,6 +41,7 @@ _TASK_COLUMNS = {
     "seq2seq": ["source", "target"],
     "fill-mask": ["text"],
 }
+_HIDDEN_ANSWERS = {"", "-1", "-1.0", "-100", "?"}
 
 
 def load_author_corpus(
@@ -70,9 +78,9 @@ def read_authored_texts(
     if named:
         records = _named_records(str(source), named)
     else:
-        rows = _authored_rows(source, _authored_columns(["text"], columns))
+        ordered = in_time_order if needs_order else _in_order_if_possible
         records = [
-            row.values for row in (in_time_order(rows) if needs_order else _in_order_if_possible(rows))
+            row.values for row in ordered(_authored_rows(source, _authored_columns(["text"], columns)))
         ]
     return to_dataset(_cleaned(records, cleaner, source) if cleaner else records, _AUTHOR_AND_TEXT)
 
@@ -252,16 +260,14 @@ def _read(source: str | Path, task: str, renamed: Mapping[str, str]) -> Splits:
 
 def _read_splits(source: str | Path, columns: Columns) -> dict[str, list[Row]]:
     """The source's own train, validation and test. A test split whose answers are hidden is left empty."""
+    columns = columns if OLD_RULES.get() else replace(columns, optional=["split"])
     parts = _parts_with_a_role(read_parts(source, columns))
     splits: dict[str, list[Row]] = {}
     hidden = set()
-    for part in parts:
+    for part in chain.from_iterable(map(_by_split_column, parts)):
         split = part.split or "train"
-        rows = (
-            list(part.rows)
-            if split == "train"
-            else _rows_with_answers(part, columns, splits.get("train", []))
-        )
+        training = splits.get("train", [])
+        rows = list(part.rows) if split == "train" else _rows_with_answers(part, columns, training)
         if rows is None:
             logger.warning("%s: it has no %s, so it is left out of scoring.", part.name, columns.required[-1])
             hidden.add(split)
@@ -271,6 +277,19 @@ def _read_splits(source: str | Path, columns: Columns) -> dict[str, list[Row]]:
         raise no_rows_error(source, columns)
     # Validation is needed for training, so it is taken from train. Such a test would pass for the real one.
     return ({"test": []} if "test" in hidden else {}) | splits
+
+
+def _by_split_column(part: Part) -> list[Part]:
+    """A training file whose `split` column marks some rows as held out is divided by it."""
+    rows = ((row.values.pop("split", ""), row) for row in part.rows)
+    if part.split in ("validation", "test"):
+        return [part._replace(rows=(row for _, row in rows))]
+    splits: dict[str, list[Row]] = {"train": []}
+    for name, row in rows:
+        splits.setdefault((name and split_named(name)) or "train", []).append(row)
+    if not splits["train"]:  # a held-out part that was saved alone is a file like any other
+        splits = {"train": list(chain.from_iterable(splits.values()))}
+    return [Part(part.name, split, iter(own)) for split, own in splits.items()]
 
 
 def _parts_with_a_role(parts: list[Part]) -> list[Part]:
@@ -299,7 +318,7 @@ def _parts_with_a_role(parts: list[Part]) -> list[Part]:
 
 
 def _rows_with_answers(part: Part, columns: Columns, training: list[Row]) -> list[Row] | None:
-    """None if the answers are hidden: their column is absent, empty or all -1, as in GLUE."""
+    """None if the answers are hidden: their column is absent, empty, or a placeholder such as GLUE's -1."""
     *inputs, answer = columns.required
     try:
         rows = list(part.rows)
@@ -308,11 +327,8 @@ def _rows_with_answers(part: Part, columns: Columns, training: list[Row]) -> lis
             return None
         raise
     # Where -1 is a class, as in a sentiment of -1, 0 or 1, the training rows have it too.
-    return (
-        None
-        if inputs and rows and _answers(rows, answer) <= {"", "-1"} - _answers(training, answer)
-        else rows
-    )
+    are_hidden = inputs and rows and _answers(rows, answer) <= _HIDDEN_ANSWERS - _answers(training, answer)
+    return None if are_hidden else rows
 
 
 def _answers(rows: list[Row], column: str) -> set[str]:

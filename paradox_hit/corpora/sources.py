@@ -22,7 +22,15 @@ from paradox_hit.corpora.columns import (
     as_strings,
     warn_of_lookalikes,
 )
-from paradox_hit.corpora.conll import MOST_LINES, as_sentences, is_tag, looks_like_conll, read_conll
+from paradox_hit.corpora.conll import (
+    MOST_LINES,
+    as_sentences,
+    is_tag,
+    looks_like_conll,
+    looks_like_inline_tags,
+    read_conll,
+    read_inline_tags,
+)
 from paradox_hit.corpora.lines import (
     MAX_FILE_BYTES,
     MAX_LINE_BYTES,
@@ -55,11 +63,13 @@ _USUAL_COLUMNS = ("author", "time", "label", "id")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<configuration>[\w.-]+))?(#(?P<split>[\w.-]+))?")
 _SPLIT_WORDS = {
-    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["train", "training", "trn"], "train"),
     **dict.fromkeys(
         ["validation", "validate", "valid", "val", "dev", "development", "eval", "evaluation"], "validation"
     ),
-    **dict.fromkeys(["test", "testing", "testa", "testb", "holdout", "heldout"], "test"),
+    **dict.fromkeys(
+        ["test", "testing", "tst", "testa", "testb", "blind", "unseen", "holdout", "heldout"], "test"
+    ),
 }
 _OLD_SPLIT_WORDS = {"train", "training", "validation", "valid", "val", "dev", "test", "testing"}
 
@@ -162,7 +172,7 @@ def read_parts(
             )
         if not streaming:
             check_size(path, sum(file.stat().st_size for file in files))
-        return _in_split_order(part(file, _split_named(str(file.relative_to(path)))) for file in files)
+        return _in_split_order(part(file, split_named(str(file.relative_to(path)))) for file in files)
     elif source and path.exists():
         return [part(path)]
     else:
@@ -170,9 +180,7 @@ def read_parts(
     parts = []
     for split, dataset in ({"train": loaded} if isinstance(loaded, Dataset) else loaded).items():
         name = f"{source}, split {split}"
-        parts.append(
-            Part(name, _split_named(split), _finished(read_dataset(dataset, name, columns), columns))
-        )
+        parts.append(Part(name, split_named(split), _finished(read_dataset(dataset, name, columns), columns)))
     return _in_split_order(parts)
 
 
@@ -202,7 +210,7 @@ def is_data_file(relative_path: Path) -> bool:
     return has_data_name and not is_hidden
 
 
-def _split_named(name: str) -> str | None:
+def split_named(name: str) -> str | None:
     """The last word that names a split decides, so dev/train.csv is train and test/0000.parquet is test."""
     if OLD_RULES.get():
         known = [word for word in re.findall("[a-z]+", name.lower()) if word in _OLD_SPLIT_WORDS]
@@ -281,10 +289,13 @@ def _reader_for(lines: Lines, suffix: str, columns: Columns) -> Callable[[Lines,
     # "text" may stand after a comma in a chat, or be a token of CoNLL, but not beside another column's name.
     if is_header and known_names > 1:
         return read_delimited
-    if looks_like_a_chat(head) and not OLD_RULES.get():
+    by_content = not OLD_RULES.get()
+    if by_content and looks_like_a_chat(head):
         return read_chat
+    if by_content and looks_like_inline_tags(head):
+        return read_inline_tags
     starts_with_header = is_header and is_first and not is_tag(top.names[-1])
-    is_conll = suffix in _CONLL or (looks_like_conll(lines.head) and not OLD_RULES.get())
+    is_conll = suffix in _CONLL or (by_content and looks_like_conll(lines.head))
     if is_conll and not starts_with_header:
         return read_conll
     delimited_lines = sum(top.delimiter in line for line in head) if len(top.names) > 1 else 0

@@ -288,6 +288,9 @@ def _listed_rows(value: object, columns: Columns, place: str) -> list[object] | 
     """The rows of a list, or of a wrapper such as {"data": [...]}. None if `value` is itself a row."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
+    if columns.fit([*value]) and all(map(_is_pandas_column, value.values())):
+        numbers = dict.fromkeys(chain.from_iterable(value.values()))
+        return [{name: column.get(number) for name, column in value.items()} for number in numbers]
     lists = {
         key: own for key, own in value.items() if isinstance(own, list) and own and isinstance(own[0], dict)
     }
@@ -302,6 +305,11 @@ def _listed_rows(value: object, columns: Columns, place: str) -> list[object] | 
         if fitting
         else lists.get("data", next(iter(lists.values())) if len(value) == 1 else None)
     )
+
+
+def _is_pandas_column(value: object) -> bool:
+    """`DataFrame.to_json` by default writes each column as {row number: cell}."""
+    return isinstance(value, dict) and all(map(str.isdecimal, value))
 
 
 def read_parquet(path: Path, columns: Columns) -> Iterator[Row]:

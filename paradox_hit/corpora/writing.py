@@ -21,8 +21,9 @@ from paradox_hit.errors import InputError
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 TABLE_SUFFIXES = (*_DELIMITERS, ".xlsx")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_UNWRITTEN_SUFFIXES = (*UNREAD_SUFFIXES, ".parquet", ".arrow", ".xlsm")
+_UNWRITTEN_SUFFIXES = (*UNREAD_SUFFIXES, ".parquet", ".arrow", ".xlsm", ".safetensors")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _XLSX_CELL_CHARACTERS = 32_767
 _XLSX_EXACT_INTEGERS = 10**15
 # XML cannot hold these, so xlsx spells them as _x001B_. A text that has such a spelling gets its _ spelt too.
@@ -36,7 +37,10 @@ class RowWriter:
         self._stream, self.takes_lines, self._flush = stream, takes_lines, flush
 
     def write(self, row: Mapping[str, object], line: str | None = None) -> None:
-        self._stream.write(f"{line if self.takes_lines and line is not None else _as_json(row)}\n")
+        if self.takes_lines and line is not None:  # a line break in a text would shift all later rows
+            self._stream.write(_LINE_BREAK.sub(" ", line) + "\n")
+        else:
+            self._stream.write(_as_json(row) + "\n")
         if self._flush:
             self._stream.flush()
 

@@ -54,6 +54,8 @@ FORMS = {
     "table.txt": lambda path: TABLE.to_csv(path, sep="\t", index=False),
     "objects.dat": lambda path: TABLE.to_json(path, orient="records", lines=True),
     "empty rows.csv": lambda path: path.write_text(TABLE.to_csv(index=False).replace("\n", "\n,,\n")),
+    "pandas.json": lambda path: TABLE.to_json(path),
+    "inline.txt": lambda path: path.write_text("\n".join(f"{text} ".replace(" ", "/hi ") for text in TEXTS)),
     "rows.xlsx": lambda path: TABLE.to_excel(path, index=False),
     "rows.parquet": lambda path: TABLE.to_parquet(path),
     "chat.txt": lambda path: path.write_text(
@@ -122,8 +124,9 @@ def what_was_read(run, name, data):
 def test_every_form_of_a_file_reads_as_the_clean_one(run, name, folder, monkeypatch):
     clean = what_was_read(run, name, "in.csv")
     assert name not in ROW_COMMANDS or len(clean) == len(TEXTS)
-    # A chat has no labels, and CoNLL has no named columns.
-    unfit = {"analyze": ["chat.txt", "words.txt"], "evaluate": ["words.txt"]}.get(name, [])
+    # A chat has no labels, and tagged words have no named columns.
+    tagged = ["words.txt", "inline.txt"]
+    unfit = {"analyze": ["chat.txt", *tagged], "evaluate": tagged}.get(name, [])
     for form in [form for form in FORMS if form not in unfit]:
         FORMS[form](folder / form)
         assert what_was_read(run, name, form) == clean, form
@@ -379,3 +382,23 @@ def test_help_imports_no_torch():
     ).stdout
     assert printed.count("usage: paradox-hit") == len(COMMANDS) - 1
     assert printed.endswith("[]\n")
+
+
+@pytest.mark.parametrize("name", [*ROW_COMMANDS, *REPORT_COMMANDS])
+def test_the_input_is_known_behind_a_folder_that_does_not_exist(run, name, folder, no_model):
+    before = files_in(folder)
+    with pytest.raises(SystemExit, match="is the input"):
+        run(name, output="absent/../in.csv")
+    assert files_in(folder) == before
+
+
+@pytest.mark.parametrize("name", ROW_WRITERS)
+def test_rows_never_take_the_place_of_a_persona(run, name, no_model):
+    with pytest.raises(SystemExit, match="safetensors files are not written"):
+        run(name, output="personas/asha.safetensors")
+
+
+@pytest.mark.parametrize("name", ROW_COMMANDS)
+def test_a_text_of_several_lines_is_printed_on_one(run, name):
+    pandas.DataFrame({"text": ["\n".join(TEXTS), "\r\n".join(TEXTS)]}).to_csv("in.csv", index=False)
+    assert len(run(name).splitlines()) == 2

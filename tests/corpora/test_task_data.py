@@ -4,7 +4,7 @@ import random
 import pytest
 from datasets import ClassLabel, Dataset, DatasetDict, Features, Value
 
-from paradox_hit.corpora import load_task_data
+from paradox_hit.corpora import load_task_data, read_authored_texts
 from paradox_hit.errors import InputError
 
 TASK = "text-classification"
@@ -136,6 +136,8 @@ def test_a_test_split_with_hidden_labels_is_left_out(tmp_path, caplog):
         ("0", "text\nc\n", []),
         ("0", "text,label\nc,\n", []),
         ("0", "text,label\nc,-1\n", []),
+        ("0", "text,label\nc,-1.0\n", []),
+        ("0", "text,label\nc,?\n", []),
         ("-1", "text,label\nc,-1\n", ["c"]),
     ],
 )
@@ -146,3 +148,40 @@ def test_a_test_file_without_labels_is_left_out(write, tmp_path, label, test, sc
         "validation": ["b"],
         "test": scored,
     }
+
+
+def test_a_split_column_keeps_its_held_out_rows_out_of_training(write):
+    file = write("a.csv", "text,label,Split\nc,x,TEST\nek,x,train\nb,x,dev\n,,\ndo,x,\n")
+    data = load_task_data(file, TASK)
+    assert texts_by_split(data) == {"train": ["ek", "do"], "validation": ["b"], "test": ["c"]}
+    assert data["test"].column_names == ["text", "label"]
+    unmarked = load_task_data(write("b.csv", labelled("c", "ek", "b", "do")), TASK)
+    assert texts_by_split(load_task_data(file, TASK, columns={"split": ""})) == texts_by_split(unmarked)
+
+
+def test_a_file_whose_rows_are_all_marked_as_test_still_loads(write):
+    data = load_task_data(write("a.csv", "text,label,split\nek,x,test\n"), TASK)
+    assert data["train"].to_list() == [{"text": "ek", "label": "x"}]
+
+
+@pytest.mark.parametrize("name", ["tst", "blind", "unseen"])
+def test_the_names_of_a_test_split(tmp_path, write, name):
+    for file, text in {"trn": "a", "dev": "b", name: "c"}.items():
+        write(f"{file}.csv", labelled(text))
+    assert texts_by_split(load_task_data(tmp_path, TASK)) == {
+        "train": ["a"],
+        "validation": ["b"],
+        "test": ["c"],
+    }
+
+
+def test_inline_tags_are_read_as_tags_and_slashes_in_prose_are_not(write):
+    data = load_task_data(write("a.txt", "ek/hi\n\n1/2/other //other\n"), "token-classification")
+    assert sorted((row["tokens"], row["tags"]) for split in data.values() for row in split) == [
+        (["1/2", "/"], ["other", "other"]),
+        (["ek"], ["hi"]),
+    ]
+    for prose in (["haan/nahi", "yes/no"], ["AC/DC ka gaana", "hi/en"]):
+        assert read_authored_texts(write("b.txt", "\n".join(prose)))["text"][:] == prose
+    with pytest.raises(InputError, match="line 101: a word has no tag"):
+        read_authored_texts(write("c.txt", "kya/hi hua/hi\n" * 100 + "kya hua/hi"))
