@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -19,6 +18,7 @@ from modeling_hit.errors import ModelInputError
 from modeling_paradox.conditioning import mixing_request
 
 FORMAT_VERSION = 1
+_LARGEST_WEIGHT = 1_000_000  # in a blend
 
 
 def persona_table(model: PreTrainedModel) -> Tensor:
@@ -51,9 +51,11 @@ class Persona:
     @classmethod
     def blend(cls, personas: Sequence["Persona"], weights: Sequence[float]) -> "Persona":
         """The weighted mean. It has no history."""
-        if len(personas) != len(weights) or not 0 < sum(weights) < math.inf or not min(weights) >= 0:
+        in_range = all(0 <= weight <= _LARGEST_WEIGHT for weight in weights)
+        if len(personas) != len(weights) or not in_range or not any(weights):
             raise ModelInputError(
-                f"A blend needs a weight of 0 or more for each persona, and one above 0: {weights}."
+                f"A blend needs a weight of 0 or more for each persona, up to {_LARGEST_WEIGHT:,}, "
+                f"and one above 0: {weights}."
             )
         if len({persona.model for persona in personas}) > 1:
             raise ModelInputError("Personas that were made for different models cannot be blended.")

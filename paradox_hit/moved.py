@@ -48,6 +48,7 @@ MOVED = {
     "tasks.generation.synthesis_file": "generation.synthesis",
     "tasks.generation.training": "generation.training",
     "tasks.generation.training_texts": "generation.loading",
+    "tasks.hit.analysis": "reports.analysis",
     "tasks.hit.arguments": "tasks.hit.hit_arguments",
     "tasks.hit.card": "tasks.hit.training",
     "tasks.hit.fill_mask": "tasks.hit.language_modeling",

@@ -86,6 +86,8 @@ def _weights(settings: list[str]) -> dict[str, float]:
     weights = {}
     for setting in settings:
         name, _, weight = setting.rpartition("=") if "=" in setting else (setting, "", "1")
+        if name in weights:
+            raise InputError(f"--blend names {name!r} twice. Give each persona one weight.")
         try:
             weights[name] = float(weight)
         except ValueError:

@@ -64,7 +64,8 @@ def check_tagger(tagger: LanguageTagger, config: ParadoxConfig) -> None:
     if tagger.known_languages is not None and not written <= tagger.known_languages:
         raise InputError(
             f"The generator writes {' and '.join(sorted(written))}, but the tagger knows "
-            f"{' and '.join(sorted(tagger.known_languages))}. Give a --tagger for the generator's languages."
+            f"{' and '.join(sorted(tagger.known_languages)) or 'none of its --languages'}. "
+            "Give a --tagger for the generator's languages."
         )
 
 

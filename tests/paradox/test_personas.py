@@ -111,3 +111,13 @@ def test_a_damaged_persona_file_is_named(tmp_path):
     (tmp_path / "asha.safetensors").write_bytes(b"not a persona")
     with pytest.raises(ValueError, match=r"asha\.safetensors is not a persona file"):
         Persona.load(tmp_path / "asha.safetensors")
+
+
+@pytest.mark.parametrize(("blend", "cause"), [("poet=1e39", "up to 1,000,000"), ("student=2", "twice")])
+def test_a_blend_with_a_huge_weight_or_a_repeated_name_is_refused(
+    command, checkpoint, tmp_path, blend, cause
+):
+    with pytest.raises(SystemExit, match=cause):
+        command(
+            "persona", "mix", "--model", checkpoint, "--personas_dir", tmp_path, "--blend", blend, "student=1"
+        )
