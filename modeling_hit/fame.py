@@ -92,6 +92,7 @@ class Fame(nn.Module):
     """Each branch has its own queries, keys and values. Inputs and outputs are packed: [tokens, width].
 
     A cache holds the two branches side by side as twice the heads, so stock caches and beams work.
+    `index` is the layer's place in that cache, which transformers calls `layer_idx`.
     """
 
     def __init__(self, config: FameConfig, width: int, heads: int, index: int) -> None:

@@ -78,7 +78,7 @@ def _sweep(scores: Tensor, mask: Tensor, first: Tensor, step: Step) -> tuple[Ten
 _EDGE = 2**14 - 1  # stands for the start and the end of a word
 _FACTOR, _MODULUS = 48_271, 2**36 - 5
 _KINDS = 16  # a key is hash * _KINDS + the kind of feature
-_NGRAM_LENGTH = 2.0  # the Euclidean norm of a word's n-gram values
+_NGRAM_NORM = 2.0  # the Euclidean norm of a word's n-gram values
 CONSTANT_KEY = _KINDS - 1  # every word has this feature, so its weights are the bias
 
 
@@ -112,7 +112,7 @@ def word_features(character_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     ]
     keys = [hashes * _KINDS + kind for kind, (hashes, _) in enumerate(context, start=1)]
     keys.append(torch.full_like(word, CONSTANT_KEY))
-    ngram_values = is_whole * _NGRAM_LENGTH / is_whole.sum(1, keepdim=True).sqrt()
+    ngram_values = is_whole * _NGRAM_NORM / is_whole.sum(1, keepdim=True).sqrt()
     values = ngram_values.new_tensor([*(value for _, value in context), 1.0]).expand(len(rows), -1)
     return torch.cat([ngrams, torch.stack(keys, 1)], 1), torch.cat([ngram_values, values], 1)
 
@@ -133,9 +133,8 @@ class NgramTagger(nn.Module):
 
     def look_up(self, character_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """As `word_features`, with indices into `keys`. An unknown feature has value 0."""
-        device = (
-            "cpu" if mask.is_mps else mask.device
-        )  # some MPS operators narrow int64, and keys need 40 bits
+        # Some MPS operators narrow int64, and the keys need 40 bits.
+        device = "cpu" if mask.is_mps else mask.device
         known = self.keys.to(device)
         keys, values = word_features(character_ids.to(device), mask.to(device))
         indices = torch.searchsorted(known, keys).clamp(max=len(known) - 1)

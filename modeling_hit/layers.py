@@ -23,7 +23,7 @@ from modeling_hit.fame import (
 )
 from modeling_hit.layout import Layout
 
-_LEVELS = 2**16
+_LEVELS = 2**16  # the values of one 16-bit draw, four of which come from each random int64
 
 
 def dropout(hidden: Tensor, rate: float, training: bool) -> Tensor:
@@ -33,7 +33,7 @@ def dropout(hidden: Tensor, rate: float, training: bool) -> Tensor:
     if hidden.device.type != "cpu" or torch.compiler.is_compiling():
         return functional.dropout(hidden, rate)
     count = hidden.numel()
-    draws = torch.empty((count + 3) // 4, dtype=torch.int64).random_(-(2**63), None)  # 16 bits an element
+    draws = torch.empty((count + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
     kept = draws.view(torch.int16)[:count].view(hidden.shape) >= int(rate * _LEVELS) - _LEVELS // 2
     return hidden * kept.view(torch.uint8).to(hidden.dtype).div_(1 - rate)
 
@@ -82,6 +82,8 @@ class FeedForward(nn.Module):
 
 
 class FameLayer(nn.Module):
+    """An encoder or decoder layer. `inner` is the feed-forward width, and `cross` adds cross-attention."""
+
     def __init__(
         self, config: FameConfig, width: int, heads: int, inner: int, index: int, cross: bool
     ) -> None:
@@ -140,6 +142,7 @@ class FameStack(nn.Module):
         self.final_norm = nn.LayerNorm(width) if config.pre_norm else nn.Identity()
 
     def _run(self, hidden: Tensor, mask: AttentionMask, states: list[Tensor] | None, *context: Any) -> Tensor:
+        """`context` is the arguments of `FameLayer.forward` from `attentions` on."""
         layout = mask.queries
         positions = mask.keys.positions(hidden.device)[:, mask.keys.length - layout.length :]
         angles = rotation(positions, self.head_size) if self.rotary else None

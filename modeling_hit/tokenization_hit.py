@@ -30,6 +30,7 @@ _SPECIAL_TOKENS = {
     "eos_token": "[EOS]",
     "mask_token": "[MASK]",
 }
+_UNKNOWN_ID = list(_SPECIAL_TOKENS).index("unk_token")
 _PIPELINE_FLAGS = ("return_offsets_mapping", "return_special_tokens_mask")  # of token classification
 _TFIDF_INPUTS = ["tfidf_ids", "tfidf_values"]
 # What a decoder writes for its source's first, second, ... unknown word. No text splits into these.
@@ -199,7 +200,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
             )
         encoded = self(list(sources), return_offsets_mapping=True)
         unknown = [
-            [text[start:end] for id, (start, end) in zip(ids, spans, strict=True) if id == self._unknown_id]
+            [text[start:end] for id, (start, end) in zip(ids, spans, strict=True) if id == _UNKNOWN_ID]
             for text, ids, spans in zip(sources, encoded.input_ids, encoded.offset_mapping, strict=True)
         ]
         each = len(sequences) // len(sources)
@@ -216,9 +217,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
 
     def _word_id(self, word: str) -> int:
         found = self.backend_tokenizer.token_to_id(self._spelling(word))
-        return found if found is not None and found >= len(_SPECIAL_TOKENS) else self._unknown_id
-
-    _unknown_id = list(_SPECIAL_TOKENS).index("unk_token")
+        return found if found is not None and found >= len(_SPECIAL_TOKENS) else _UNKNOWN_ID
 
     def _switch_to_input_mode(self) -> None:
         self._set_mode(for_targets=False)
@@ -280,7 +279,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         for token, side, place, (start, end) in zip(
             encoding.ids, encoding.sequence_ids, encoding.word_ids, encoding.offsets, strict=True
         ):
-            if place is None or side is None or (token < len(_SPECIAL_TOKENS) and token != self._unknown_id):
+            if place is None or side is None or (token < len(_SPECIAL_TOKENS) and token != _UNKNOWN_ID):
                 words.append("")
             else:
                 words.append((sides[side][place] if is_split else sides[side])[start:end])
@@ -313,7 +312,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         batch["normalized_ids"] = batch["input_ids"]
         batch["input_ids"] = [
             [
-                id if len(self._spelling(word)) == len(word) else self._unknown_id
+                id if len(self._spelling(word)) == len(word) else _UNKNOWN_ID
                 for id, word in zip(ids, words, strict=True)
             ]
             for ids, words in zip(batch["input_ids"], rows, strict=True)

@@ -1,5 +1,6 @@
 """Length-bucketed batches in an order that depends only on the seed, so that a run can resume anywhere."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -32,7 +33,7 @@ class BatchPlan:
         self.label_counts = np.asarray(label_counts or [1] * len(lengths))
 
     def steps_in(self, epochs: int) -> int:
-        return sum(-(-len(self._rows(epoch)) // self.size) for epoch in range(epochs))
+        return sum(math.ceil(len(self._rows(epoch)) / self.size) for epoch in range(epochs))
 
     def __iter__(self) -> Iterator[Batch]:
         for epoch in count():
@@ -48,7 +49,7 @@ class BatchPlan:
 
     def _batches(self, pool: np.ndarray) -> list[np.ndarray]:
         pool = pool[np.argsort(self.lengths[pool], kind="stable")]
-        labels, batches = self.label_counts[pool].cumsum(), -(-len(pool) // self.size)
+        labels, batches = self.label_counts[pool].cumsum(), math.ceil(len(pool) / self.size)
         cuts = [0]
         for number in range(1, batches):
             even = int(np.searchsorted(labels, labels[-1] * number / batches, side="right"))

@@ -104,9 +104,8 @@ def initial_model(
             _copy_weights(source, model)
     if args.freeze_encoder:
         model.base_model.requires_grad_(False)
-        model.get_input_embeddings().requires_grad_(
-            head_class.predicts_words
-        )  # they are the output layer too
+        # A head that predicts words has the embeddings as its output layer.
+        model.get_input_embeddings().requires_grad_(head_class.predicts_words)
     return model, head
 
 
