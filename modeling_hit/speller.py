@@ -89,32 +89,42 @@ class Speller:
         return _cached(self._options[kind], words, partial(self.weigh, kind=kind))
 
     def weigh(self, words: Iterable[str], kind: str, always_guess: bool = False) -> Table:
-        model = self.word_model
-        table = model.spellings if kind == DEVANAGARI else model.english if kind == ENGLISH else model.hindi
-        enough = _ENOUGH_SPELLINGS if kind == DEVANAGARI else _ENOUGH_READINGS
+        model, table = self.word_model, self._counts(kind)
         forms = {
             word: model.standard(_STRETCH.sub(r"\1", word))
             if kind == DEVANAGARI
             else unstretched(word, table)
             for word in words
         }
-        rare = [form for form in forms.values() if always_guess or _total(table, form) < enough]
-        guesses, options = self.guess(rare, kind), {}
-        for word, form in forms.items():
-            counts = dict(table.get(form, {}))
-            guessed = guesses.get(form, {})
-            for option, probability in (
-                guessed if kind == DEVANAGARI else self.preferring_common(guessed)
-            ).items():
-                counts[option] = counts.get(option, 0.0) + _GUESS_COUNT * probability
-            if f"ज{NUKTA}" in word:  # whoever writes ज़ means "z", though most people leave the dot out
-                counts = {
-                    option: count
-                    for option, count in counts.items()
-                    if "z" in option or option in model.loans
-                } or counts
-            options[word] = _best(counts) or {word: 1.0}
-        return options
+        guesses = self.guess(
+            (form for form in forms.values() if always_guess or self._is_rare(form, kind)), kind
+        )
+        return {
+            word: self._mix(word, table.get(form, {}), guesses.get(form, {}), kind)
+            for word, form in forms.items()
+        }
+
+    def _counts(self, kind: str) -> Table:
+        model = self.word_model
+        return model.spellings if kind == DEVANAGARI else model.english if kind == ENGLISH else model.hindi
+
+    def _is_rare(self, word: str, kind: str) -> bool:
+        return _total(self._counts(kind), word) < (
+            _ENOUGH_SPELLINGS if kind == DEVANAGARI else _ENOUGH_READINGS
+        )
+
+    def _mix(self, word: str, seen: Weights, guessed: Weights, kind: str) -> Weights:
+        counts = dict(seen)
+        for option, probability in (
+            guessed if kind == DEVANAGARI else self.preferring_common(guessed)
+        ).items():
+            counts[option] = counts.get(option, 0.0) + _GUESS_COUNT * probability
+        if f"ज{NUKTA}" in word:  # whoever writes ज़ means "z", though most people leave the dot out
+            loans = self.word_model.loans
+            counts = {
+                option: count for option, count in counts.items() if "z" in option or option in loans
+            } or counts
+        return _best(counts) or {word: 1.0}
 
     def guess(self, words: Iterable[str], kind: str) -> Table:
         """What the letters of each word suggest, whatever the frequency of the result."""
@@ -175,20 +185,23 @@ class Speller:
             }
         )
 
-    def without_loans(self, word: str, spellings: Weights) -> Weights:
-        loans, word = self.word_model.loans, self.word_model.standard(word)
-        return {
-            spelling: share for spelling, share in spellings.items() if word not in loans.get(spelling, ())
-        } or spellings
-
     def standard_spellings(self, words: Iterable[str]) -> dict[str, str]:
         """One Roman spelling for each Devanagari word: a common one, in full, that few other words share."""
         return _cached(self._standard_spellings, words, self._choose_spellings)
 
     def _choose_spellings(self, words: list[str]) -> dict[str, str]:
         model = self.word_model
-        forms = {word: model.standard(word) for word in words}
-        typed, careful = self.options(forms.values(), DEVANAGARI), self.guess(forms.values(), DEVANAGARI)
+        forms = {word: model.standard(_STRETCH.sub(r"\1", word)) for word in words}
+        careful = self.guess(forms.values(), DEVANAGARI)
+        typed = {
+            form: self._mix(
+                form,
+                model.spellings.get(form, {}),
+                guessed if self._is_rare(form, DEVANAGARI) else {},
+                DEVANAGARI,
+            )
+            for form, guessed in careful.items()
+        }
 
         def merit(word: str, spelling: str) -> float:
             own = model.spellings.get(word, {}).get(spelling, 0.0)

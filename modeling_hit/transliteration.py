@@ -91,19 +91,17 @@ class Transliterator:
         return _convert(partial(self._to_devanagari, english=english), texts)
 
     @overload
-    def to_roman(self, texts: str, rng: random.Random | None = None, loans: bool = True) -> Conversion: ...  # type: ignore[overload-overlap]
+    def to_roman(self, texts: str, rng: random.Random | None = None) -> Conversion: ...  # type: ignore[overload-overlap]
     @overload
+    def to_roman(self, texts: Iterable[str], rng: random.Random | None = None) -> list[Conversion]: ...
     def to_roman(
-        self, texts: Iterable[str], rng: random.Random | None = None, loans: bool = True
-    ) -> list[Conversion]: ...
-    def to_roman(
-        self, texts: str | Iterable[str], rng: random.Random | None = None, loans: bool = True
+        self, texts: str | Iterable[str], rng: random.Random | None = None
     ) -> Conversion | list[Conversion]:
         """Give Devanagari words their commonest Roman spelling, or with `rng` one drawn by its frequency.
 
-        An English word gets its English spelling back. Without `loans`, any other that is known goes first.
+        An English word gets its English spelling back.
         """
-        return _convert(partial(self._to_roman, rng=rng, loans=loans), texts)
+        return _convert(partial(self._to_roman, rng=rng), texts)
 
     @overload
     def normalize(self, texts: str) -> Conversion: ...  # type: ignore[overload-overlap]
@@ -185,14 +183,11 @@ class Transliterator:
             found.update((key, _likeliest(options[form])) for key, form in forms.items())
         return found
 
-    def _to_roman(self, texts: list[str], rng: random.Random | None, loans: bool) -> list[Conversion]:
+    def _to_roman(self, texts: list[str], rng: random.Random | None) -> list[Conversion]:
         spans = [word_spans(text) for text in texts]
         words = [[text[start:end] for start, end in own] for text, own in zip(texts, spans, strict=True)]
         forms = _devanagari_forms(chain(*words))
         options = self.speller.options(DEVANAGARI_WORD.findall(" ".join(forms.values())), DEVANAGARI)
-
-        if not loans:
-            options = {word: self.speller.without_loans(word, own) for word, own in options.items()}
 
         def spell(word: str) -> str:
             own = options[word]

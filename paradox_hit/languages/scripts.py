@@ -17,9 +17,16 @@ def shipped_transliterator(device: str = "cpu") -> Transliterator:
     return Transliterator.from_pretrained(device=device)
 
 
-def romanize(texts: Iterable[str], rng: random.Random | None = None, loans: bool = True) -> list[str]:
-    """Each text or word in Roman letters. `Transliterator.to_roman` explains the options."""
-    return [conversion.text for conversion in shipped_transliterator().to_roman(list(texts), rng, loans)]
+def romanize(texts: Iterable[str], rng: random.Random | None = None) -> list[str]:
+    """Each text or word in Roman letters. With `rng`, spellings are drawn by their frequency."""
+    return [conversion.text for conversion in shipped_transliterator().to_roman(list(texts), rng)]
+
+
+def without_loans(words: Iterable[str]) -> list[str]:
+    """The Devanagari words that are not known to be typed as an English word or a name."""
+    model = shipped_transliterator().speller.word_model
+    loans = {word for own in model.loans.values() for word in own}
+    return [word for word in words if model.standard(plain_form(word)) not in loans]
 
 
 def standard_spellings(words: Iterable[str]) -> dict[str, str]:

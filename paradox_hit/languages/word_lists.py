@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from transformers import AutoTokenizer
 
 from paradox_hit.errors import InputError
-from paradox_hit.languages.scripts import is_devanagari, romanize
+from paradox_hit.languages.scripts import is_devanagari, romanize, without_loans
 
 # Each with the mark that its vocabulary puts at a word's start.
 ENGLISH_VOCABULARIES = {"google-bert/bert-base-cased": "", "FacebookAI/roberta-base": "Ġ"}
@@ -83,10 +83,10 @@ def load_word_lists() -> WordLists:
     }
     devanagari = {word: share for word, share in word_frequencies("hi").items() if is_devanagari(word)}
     romanized: dict[str, float] = defaultdict(float)
-    rng = random.Random(0)
+    rng, native = random.Random(0), without_loans(devanagari)
     for _ in range(_SPELLINGS_PER_WORD):
-        for spelling, share in zip(romanize(devanagari, rng, loans=False), devanagari.values(), strict=True):
-            romanized[spelling] += share / _SPELLINGS_PER_WORD
+        for word, spelling in zip(native, romanize(native, rng), strict=True):
+            romanized[spelling] += devanagari[word] / _SPELLINGS_PER_WORD
     vocabularies = {**ENGLISH_VOCABULARIES, **MULTILINGUAL_VOCABULARIES}
     return WordLists(english, devanagari, dict(romanized), [_ranks(*entry) for entry in vocabularies.items()])
 

@@ -16,7 +16,7 @@ from modeling_hit import Transliterator
 from modeling_hit.errors import ModelInputError
 from modeling_hit.released import released_checkpoint
 from modeling_hit.words import split_words
-from paradox_hit.languages.scripts import romanize, shipped_transliterator
+from paradox_hit.languages.scripts import romanize, shipped_transliterator, without_loans
 
 FOLDER = released_checkpoint("hit-hinglish-translit")
 PIECES = """
@@ -82,9 +82,8 @@ def test_sampled_spellings_follow_their_probabilities_and_the_seed(model):
         assert Counter(drawn)[word] / 2000 == pytest.approx(score, abs=0.04)
 
 
-def test_a_loan_can_be_spelt_by_its_sound():
-    assert romanize(["स्कूल"]) == ["school"]
-    assert romanize(["स्कूल"], loans=False)[0] in ("skool", "skul")
+def test_loans_are_told_from_hindi_words_that_sound_english():
+    assert without_loans(["स्कूल", "घर", "फ़ोन", "कम", "से", "और"]) == ["घर", "कम", "से", "और"]
 
 
 def test_readings_come_best_first(model):

@@ -50,7 +50,7 @@ def train_language_tagger(args: TaggerArguments, training: TrainingArguments) ->
     task.card = partial(write_card, task.model, args.leave_out)
     scores = {"validation": train(task, training).validation}
     if args.leave_out:
-        scores[args.leave_out] = accuracies(WordTagger(task.model, task.tokenizer), sources.left_out)
+        scores[args.leave_out] = accuracies(WordTagger.from_pretrained(training.output_dir), sources.left_out)
     return scores
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from modeling_hit.words import can_have_language
-from paradox_hit.languages.scripts import is_devanagari, romanize
+from paradox_hit.languages.scripts import is_devanagari, romanize, without_loans
 from paradox_hit.languages.spelling import misspell
 from paradox_hit.languages.word_lists import WordLists
 from paradox_hit.tasks.language_tagger.sources import ENGLISH, HINDI, LABELS, OTHER, Sources, Words
@@ -153,10 +153,8 @@ def _example(words: Words, probabilities: np.ndarray) -> Example:
 
 
 def _romanized(texts: Sequence[Words], lists: WordLists) -> list[Words]:
-    """Plain Hindi in Latin letters, without the rare words: in reviews they are loans and brands."""
-    kept = [
-        [word for word in words if lists.devanagari.get(word, 0) > 1e-4 or not is_devanagari(word)]
-        for words in texts
-    ]
-    spelt = iter(romanize([word for words in kept for word in words], random.Random(0), loans=False))
+    """Plain Hindi in Latin letters, without loans, and without the rare words: in reviews they are brands."""
+    native = set(without_loans(word for word, share in lists.devanagari.items() if share > 1e-4))
+    kept = [[word for word in words if word in native or not is_devanagari(word)] for words in texts]
+    spelt = iter(romanize([word for words in kept for word in words], random.Random(0)))
     return [[next(spelt) for _ in words] for words in kept]

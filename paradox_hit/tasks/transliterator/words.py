@@ -158,7 +158,7 @@ def _chat_words(
 ) -> tuple[list[list[str]], dict[str, Counter[str]]]:
     """Each text as Roman Hindi words and what stands for the others, and the words' counts by language."""
     forms = [[(plain_form(word), language) for word, language in words] for words in texts]
-    seen = {form: {"": count} for form, count in Counter(form for form, _ in chain(*forms)).items()}
+    seen = {form: {"": float(count)} for form, count in Counter(form for form, _ in chain(*forms)).items()}
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     chat: list[list[str]] = []
     for words in forms:
