@@ -52,7 +52,9 @@ def _paradox(corpus: DatasetDict, folder: Path, overrides: str, seed: int = 0) -
             generator.model, encode(corpus["validation"], generator.tokenizer, generator.model.config)
         ).tolist(),
         "tokens": sum(len(example.target) for example in examples),
-        "texts": generate_for(generator, test, seeded=True, complete_word=True),  # as the other systems may
+        "texts": generate_for(
+            generator, test, seeded=True, complete_word=True, allow_abusive=True
+        ),  # as the others
     }
 
 

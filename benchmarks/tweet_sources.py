@@ -16,7 +16,7 @@ from paradox_hit.generation.large_corpus import (
 from paradox_hit.generation.training import paradox_task
 from paradox_hit.training import train
 
-SOURCES = ("nothing", "hinglid", "sentimix", "phinc", "roman-urdu", "dialogsum", "model-written")
+SOURCES = ("nothing", "hinglid", "sentimix", "roman-urdu", "dialogsum", "model-written")
 WORDS = 90_000
 FLAGS = (
     "--preset mini --num_train_epochs 1 --per_device_train_batch_size 48 --learning_rate 0.006"

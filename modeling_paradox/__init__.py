@@ -27,4 +27,10 @@ AutoConfig.register(ParadoxConfig.model_type, ParadoxConfig)
 AutoModel.register(ParadoxConfig, ParadoxForConditionalGeneration)
 AutoModelForSeq2SeqLM.register(ParadoxConfig, ParadoxForConditionalGeneration)
 PIPELINE_REGISTRY.register_pipeline(PIPELINE_TASK, ParadoxPipeline, AutoModelForSeq2SeqLM, type="text")
-keep_old_modules(__name__, conditioning="steering", inputs="histories", modeling_paradox="persona_encoder")
+keep_old_modules(
+    __name__,
+    conditioning="steering",
+    logits_processors="constraints",
+    inputs="histories",
+    modeling_paradox="persona_encoder",
+)

@@ -58,6 +58,8 @@ class ParadoxConfig(FameConfig):
         registers: The kinds of text that the model can be asked for. The first is the default.
         fluency: What `generate` asks of a model with registers: from 0, text as people type it, to 1, short
             and carefully written sentences.
+        best_of: How many draws the pipeline makes for each text, to keep the most fluent. With None the model
+            has no `log_frequencies` to rank them by.
         history_size: The number of earlier texts that the encoder read in training.
         cleaning: The cleaning steps that the training texts went through.
     """
@@ -93,6 +95,7 @@ class ParadoxConfig(FameConfig):
     habit_contrast: float | None = None
     registers: list[str] | None = None
     fluency: float = 0.0
+    best_of: int | None = None
     history_size: int = 1
     cleaning: list[str] | None = None
     is_encoder_decoder: bool = True

@@ -72,7 +72,7 @@ class ParadoxGenerationMixin(GenerationMixin):
         if config.habit_contrast and config.steered_language and "mixing" not in rows:
             personas = checked_ids(rows.get("persona_ids"), config.num_personas, len(history), "persona")
             rows["mixing"] = habitual_mixing(self.encoder.embed_mixing.habits[personas], config)
-        settings = self._settings(args[0] if args else kwargs.get("generation_config"), kwargs)
+        settings = self.generation_settings({"generation_config": args[0], **kwargs} if args else kwargs)
         if "decoder_input_ids" in rows:
             rows["decoder_input_ids"], rows["decoder_attention_mask"] = left_pad_seeds(
                 rows["decoder_input_ids"].long(), rows.get("decoder_attention_mask"), config
@@ -90,9 +90,9 @@ class ParadoxGenerationMixin(GenerationMixin):
             kwargs["custom_generate"] = partial(_lean_loop, streamer=kwargs.get("streamer"))
         return super().generate(inputs, *args, **rows, **kwargs)
 
-    def _settings(self, given: GenerationConfig | None, kwargs: Mapping[str, Any]) -> GenerationConfig:
+    def generation_settings(self, kwargs: Mapping[str, Any]) -> GenerationConfig:
         """What a call will run with: its keywords, over the config that it gives, over the model's own."""
-        settings = copy(self.generation_config)
+        settings, given = copy(self.generation_config), kwargs.get("generation_config")
         for name, value in {**(given.to_diff_dict() if given else {}), **kwargs}.items():
             setattr(settings, name, value)
         return settings

@@ -177,6 +177,8 @@ class ParadoxForConditionalGeneration(FamePreTrainedModel, ParadoxGenerationMixi
         self.decoder = FameDecoder(config)
         self.alignment = Alignment(config) if config.use_alignment else None
         self.history_copy = Pointer(config.d_model) if config.copy_from_history else None
+        if config.best_of is not None:  # how common each token is, by which the pipeline ranks its draws
+            self.register_buffer("log_frequencies", torch.zeros(config.vocab_size))
         self.post_init()
 
     def get_encoder(self, modality: str | None = None) -> ParadoxEncoder:

@@ -9,18 +9,21 @@ from typing import Any, cast
 
 import torch
 from torch import Tensor
-from transformers import LogitsProcessorList, Pipeline
+from torch.nn.utils.rnn import pad_sequence
+from transformers import LogitsProcessor, LogitsProcessorList, Pipeline
+from transformers.generation import GenerationMode
 
 from modeling_hit.errors import ModelInputError
 from modeling_paradox.abuse import is_abusive
 from modeling_paradox.conditioning import STEERING, habitual_mixing, mixing_request
-from modeling_paradox.constraints import BanTokens, TokenKinds
 from modeling_paradox.inputs import encode_history, encode_seed_words, encoder_inputs, match_training_form
+from modeling_paradox.logits_processors import BanTokens, ScoreDraws, TokenKinds
 from modeling_paradox.personas import Persona
 
 PIPELINE_TASK = "persona-generation"
 _REQUEST = ("seed_words", "persona", "history", "habits", "complete_word", "register", "fluency", *STEERING)
 _REDRAWS = 20
+_MOST_DRAWS, _ROWS_AT_ONCE = 64, 256
 
 
 class ParadoxPipeline(Pipeline):
@@ -34,8 +37,9 @@ class ParadoxPipeline(Pipeline):
         habits: Where none of those three is given, ask for the persona's usual mixing. True by default.
         register, fluency: The kind of text and how carefully it is written, for a model with registers.
 
-    An abusive text is drawn again, unless the keyword `allow_abusive` is True. Other keywords go to
-    `generate`. A request gives a list of `{"generated_text": ...}`.
+    A sampled text is the most fluent of `best_of` draws, by default `config.best_of`. An abusive one is drawn
+    again, unless the keyword `allow_abusive` is True. Other keywords go to `generate`. A request gives a list
+    of `{"generated_text": ...}`.
     """
 
     _load_tokenizer = True
@@ -129,22 +133,53 @@ class ParadoxPipeline(Pipeline):
         texts = outputs["texts"] if isinstance(outputs["texts"][0], str) else outputs["texts"][0]
         return [{"generated_text": str(text)} for text in texts]
 
-    def _continuations(self, inputs: Mapping[str, Tensor], **generate_kwargs: Any) -> list[list[str]]:
+    def _continuations(
+        self, inputs: Mapping[str, Tensor], best_of: int | None = None, **generate_kwargs: Any
+    ) -> list[list[str]]:
         """For each request, what follows its seed words in each of its texts."""
-        inputs = dict(inputs)
-        if (banned := inputs.pop("banned")).any():
-            given = generate_kwargs.get("logits_processor") or ()
-            generate_kwargs["logits_processor"] = LogitsProcessorList([BanTokens(banned), *given])
         if generate_kwargs.get("stop_strings"):
             generate_kwargs.setdefault("tokenizer", self.tokenizer)
-        output = self.model.generate(**inputs, **generate_kwargs)
-        ids = output if isinstance(output, Tensor) else output.sequences
+        if best_of is not None and not 1 <= best_of <= (
+            most := _MOST_DRAWS if self.model.config.best_of else 1
+        ):
+            raise ModelInputError(f"best_of is {best_of}, but must lie between 1 and {most} for this model.")
+        best_of = best_of or self.model.config.best_of or 1
+        settings = self.model.generation_settings(generate_kwargs)
+        is_sampled = settings.get_generation_mode() == GenerationMode.SAMPLE
+        if best_of > 1 and is_sampled and not generate_kwargs.get("streamer"):
+            ids = self._best_draws(inputs, best_of, settings.num_return_sequences or 1, generate_kwargs)
+        else:
+            ids = self._generate(inputs, generate_kwargs)
         decode = partial(self.tokenizer.batch_decode, skip_special_tokens=True)
         seeds = decode(inputs["decoder_input_ids"])
         return [
             [text[len(seed) :] for text in decode(group)]
             for seed, group in zip(seeds, ids.unflatten(0, (len(seeds), -1)), strict=True)
         ]
+
+    def _generate(
+        self, inputs: Mapping[str, Tensor], generate_kwargs: Mapping[str, Any], *last: LogitsProcessor
+    ) -> Tensor:
+        arguments = {**inputs, **generate_kwargs}
+        banned = arguments.pop("banned")
+        given = arguments.pop("logits_processor", None) or ()
+        processors = LogitsProcessorList([*([BanTokens(banned)] if banned.any() else []), *given, *last])
+        output = self.model.generate(**arguments, logits_processor=processors)
+        return output if isinstance(output, Tensor) else output.sequences
+
+    def _best_draws(
+        self, inputs: Mapping[str, Tensor], best_of: int, returns: int, generate_kwargs: Mapping[str, Any]
+    ) -> Tensor:
+        """Draw each text `best_of` times and keep the most fluent: [requests × returns, length]."""
+        rows = torch.arange(len(inputs["input_ids"])).repeat_interleave(returns)
+        pad_token_id, best = self.model.config.pad_token_id, []
+        for part in rows.split(_ROWS_AT_ONCE // best_of):
+            scorer = ScoreDraws(self.model.log_frequencies, pad_token_id)
+            requests = {name: values[part] for name, values in inputs.items()}
+            ids = self._generate(requests, {**generate_kwargs, "num_return_sequences": best_of}, scorer)
+            chosen = scorer.scores(ids).view(-1, best_of).argmax(1)
+            best += ids.unflatten(0, (-1, best_of))[torch.arange(len(part)), chosen]
+        return pad_sequence(best, batch_first=True, padding_value=pad_token_id)
 
     def _redraw_abusive(
         self,

@@ -35,6 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=in_range(float, 0, 1),
         help="from 0, as people type, to 1, short and careful (default: the model's)",
     )
+    parser.add_argument(
+        "--best_of",
+        type=in_range(int, 1, 64),
+        help="draws for each text, to keep the most fluent (default: the model's)",
+    )
     parser.add_argument("--allow_abusive", action="store_true", help="do not draw an abusive text again")
     parser.add_argument("--num_texts", type=positive, help="how many in all (default: one for each persona)")
     steering = parser.add_argument_group("steering")
@@ -84,7 +89,7 @@ def run(args: argparse.Namespace) -> None:
         personas,
         args.num_texts or len(personas),
         request,
-        {**decoding_options(args), "allow_abusive": args.allow_abusive},
+        {**decoding_options(args), "allow_abusive": args.allow_abusive, "best_of": args.best_of},
         candidates=(args.candidates or draws) if is_steered and not args.greedy else 1,
         tagger=tagger,
         batch_size=args.batch_size,

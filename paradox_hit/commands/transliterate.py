@@ -64,9 +64,12 @@ def convert_rows(
     args: argparse.Namespace, verb: str, convert: Callable[["Transliterator", list[str]], list["Conversion"]]
 ) -> None:
     from modeling_hit import Transliterator
+    from paradox_hit.checkpoints import model_type_of
     from paradox_hit.ranks import choose_device
 
     batches = read_batches(args, verb)
+    if args.model:
+        model_type_of(args.model)  # so that a mistyped name is not looked for on the Hub
     model = Transliterator.from_pretrained(args.model, str(choose_device(args.device)))
     with open_output(args) as output:
         for rows in batches:

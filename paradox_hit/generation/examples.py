@@ -188,9 +188,10 @@ def measure_mixing(texts: Sequence[str], tagger: LanguageTagger, language: str) 
 
 def record_habits(model: ParadoxForConditionalGeneration, examples: Sequence[Example]) -> None:
     """Give each persona among `examples` the mean mixing of its texts."""
-    measured = defaultdict(list)
+    steering, measured = model.encoder.embed_mixing, defaultdict(list)
+    assert steering is not None
     for example in examples:
         if example.persona != UNKNOWN_PERSONA:
             measured[example.persona].append(example.mixing)
     for persona, mixings in measured.items():
-        model.encoder.embed_mixing.habits[persona] = torch.tensor(mixings).nanmean(0)
+        steering.habits[persona] = torch.tensor(mixings).nanmean(0)

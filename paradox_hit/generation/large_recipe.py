@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -70,8 +71,8 @@ PERSONALIZING = replace(
     patience=100,
 )
 # These play no part in training. They were chosen on validation, and by reading texts.
-DECODING = {"temperature": 0.8, "min_p": 0.08, "no_repeat_ngram_size": 3}
-REQUESTS = {"fluency": 1.0, "steering_gain": 1.5, "habit_contrast": 1.5}
+DECODING = {"temperature": 0.85, "min_p": 0.08, "repetition_penalty": 1.2, "no_repeat_ngram_size": 3}
+REQUESTS = {"fluency": 1.0, "steering_gain": 1.6, "habit_contrast": 1.0, "best_of": 8}
 
 _AUTHOR_REPEATS, _MODEL_WRITTEN_REPEATS = 4, 4
 _REPLAYED = {"tweet": 0.65, "chat": 0.2, "request": 0.15, "review": 0.25}  # of the first stage's texts
@@ -90,7 +91,7 @@ def build_large_generator(output_dir: Path, max_steps: int | None = None) -> Non
     if not Path(second, "config.json").exists():
         training = replace(PERSONALIZING, output_dir=second, max_steps=max_steps)
         personalize(first, authors, personas, texts, model_written, training)
-    finish(second, output_dir / "release")
+    finish(second, model_written, output_dir / "release")
 
 
 def pretrain(authors: DatasetDict, texts: Sequence[Text], training: TrainingArguments) -> None:
@@ -151,11 +152,14 @@ def personalize(
     train(task, training)
 
 
-def finish(personalized: str, folder: Path) -> None:
+def finish(personalized: str, model_written: Sequence[Text], folder: Path) -> None:
     """Give the model its defaults for writing, and store its weights in 16 bits. They load in 32."""
     model, tokenizer = load_checkpoint(personalized, "paradox")
     model.config.update(REQUESTS)
     model.generation_config.update(**DECODING)
+    ids = torch.tensor(list(chain.from_iterable(tokenizer([text.text for text in model_written]).input_ids)))
+    counts = ids.bincount(minlength=model.config.vocab_size) + 0.5
+    model.register_buffer("log_frequencies", (counts / counts.sum()).log())
     model.save_pretrained(
         folder, state_dict={name: weight.half() for name, weight in model.state_dict().items()}
     )

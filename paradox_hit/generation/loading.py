@@ -22,7 +22,7 @@ from paradox_hit.corpora.same_text import copy_key
 from paradox_hit.errors import InputError
 
 FIRST_GENERATOR = "paradox-hinglish"
-DEFAULT_GENERATOR = "paradox-hinglish"
+DEFAULT_GENERATOR = "paradox-hinglish-large"
 HASHES_FILE = "training_texts.safetensors"
 
 

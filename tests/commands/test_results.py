@@ -93,3 +93,9 @@ def test_any_other_value_error_keeps_its_traceback():
 def test_a_temperature_of_zero_points_to_greedy_decoding(command):
     with pytest.raises(SystemExit, match="give --greedy"):
         command("generate", "--model", "paradox-hinglish", "--temperature", "0")
+
+
+def test_a_mistyped_transliteration_model_is_named(command, tmp_path):
+    (tmp_path / "in.txt").write_text("kya hua")
+    with pytest.raises(SystemExit, match="typo is no finished model"):
+        command("normalize", tmp_path / "in.txt", "--model", "typo")

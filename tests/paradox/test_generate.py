@@ -3,6 +3,8 @@ import torch
 from torch.testing import assert_close
 from transformers.generation import BaseStreamer
 
+from modeling_paradox.logits_processors import ScoreDraws
+
 STRATEGIES = {
     "greedy": {},
     "sampling": {"do_sample": True, "top_k": 10, "num_return_sequences": 2, "repetition_penalty": 1.3},
@@ -109,3 +111,17 @@ def test_the_length_limit_does_not_count_the_padding_of_other_seeds(model, beams
         [alone] = model.generate(decoder_input_ids=seed[None], **options)
         assert words(row) == words(alone)
         assert len(words(row)) == 6
+
+
+def test_a_draw_s_score_is_its_mean_log_probability_less_its_tokens_frequency(make_model, batch):
+    model, frequencies = make_model(), torch.linspace(-6, -1, 40)
+    scorer = ScoreDraws(frequencies, pad_token_id=0)
+    options = {"do_sample": True, "eos_token_id": [2, 3, 4, 5, 6, 7], "suppress_tokens": [0]}
+    ids = generate(model, **batch, **options, logits_processor=[scorer])
+    drawn = ids[:, 1:]
+    assert (drawn == 0).any()  # some rows end before others
+    logits = model(**batch, decoder_input_ids=ids[:, :-1]).logits.index_fill(2, torch.tensor(0), -torch.inf)
+    gains = logits.log_softmax(-1).gather(2, drawn[..., None])[..., 0] - 0.7 * frequencies[drawn]
+    assert_close(
+        scorer.scores(ids), gains.masked_fill(drawn == 0, torch.nan).nanmean(1), atol=1e-3, rtol=1e-3
+    )

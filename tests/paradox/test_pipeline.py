@@ -103,6 +103,11 @@ def test_a_bad_request_names_its_cause(generator, request_, cause):
         generator(request_)
 
 
+def test_a_model_without_token_frequencies_cannot_rank_draws(generator):
+    with pytest.raises(ValueError, match="between 1 and 1 for this model"):
+        generator(best_of=4)
+
+
 def test_seed_words_come_back_as_typed(generator):
     typed = "IPL 2024 mein #CSK 😍"
     rest = text_of(generator("ipl mein", **GREEDY)).removeprefix("ipl mein")

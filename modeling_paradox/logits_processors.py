@@ -1,4 +1,4 @@
-"""Which tokens may be written: seed words stay whole, and a requested script is kept."""
+"""The pipeline's logits processors: one keeps seed words whole and scripts pure, and one ranks draws."""
 
 import re
 import unicodedata
@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from transformers import LogitsProcessor, PreTrainedTokenizerBase
 
+# At 1 the score is SLOR, which likes rare words too well; at 0 it is the likelihood, which likes dull texts.
+_FREQUENCY_WEIGHT = 0.7
 _BYTE = re.compile(r"<0x(..)>")
 
 
@@ -63,3 +65,32 @@ class BanTokens(LogitsProcessor):
         self.first_length = self.first_length or input_ids.shape[1]
         banned = self.banned[:, int(input_ids.shape[1] > self.first_length)]
         return scores.masked_fill(banned.repeat_interleave(len(scores) // len(banned), 0), -torch.inf)
+
+
+class ScoreDraws(LogitsProcessor):
+    """Scores the texts of one call of `generate` as they are sampled, and changes no logit.
+
+    The score is a text's mean log-probability, less what its tokens would get by their frequency alone, after
+    SLOR (Pauls and Klein, 2012). So it is high where the words belong together, and not just where they are
+    common.
+    """
+
+    def __init__(self, log_frequencies: Tensor, pad_token_id: int) -> None:
+        self.baseline, self.pad_token_id = _FREQUENCY_WEIGHT * log_frequencies.float(), pad_token_id
+        self.gains: list[Tensor] = []  # [B] for each token that has been drawn
+        self.last: Tensor | None = None  # [B, V], the log-probabilities that the latest was drawn from
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
+        self._record(input_ids[:, -1])
+        self.last = scores.log_softmax(-1)
+        return scores
+
+    def scores(self, sequences: Tensor) -> Tensor:
+        """Call it once, with what `generate` returned."""
+        self._record(sequences[:, -1])
+        return torch.stack(self.gains).nanmean(0)
+
+    def _record(self, drawn: Tensor) -> None:
+        if self.last is not None:
+            gains = self.last.gather(1, drawn[:, None])[:, 0] - self.baseline[drawn]
+            self.gains.append(gains.masked_fill(drawn == self.pad_token_id, torch.nan))
