@@ -5,6 +5,8 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	HF_EVALUATE_OFFLINE=1 $(BIN)/python examples/generate_and_score.py
+	$(BIN)/python -m paradox_hit.serving >/dev/null
+	echo "I don't want your nautanki" | $(BIN)/paradox-hit tag
 
 test: .venv/installed
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile

@@ -45,14 +45,19 @@ def decoding_step(attend: Callable[..., Tensor]) -> Step:
     return partial(attend, random_heads(1, 1), random_heads(1, LENGTH), random_heads(1, LENGTH), scale=SCALE)
 
 
+def seconds() -> float:
+    """CPU time on one thread, which other programs disturb less. With more threads, the time on the wall."""
+    return time.process_time() if torch.get_num_threads() == 1 else time.perf_counter()
+
+
 def median_milliseconds(ours: Step, peer: Step, rounds: int) -> tuple[float, float]:
     """The two take turns, so that a change in the machine's load reaches both. A first round warms up."""
     times: tuple[list[float], list[float]] = [], []
     for _ in range(1 + rounds):
         for step, taken in zip((ours, peer), times, strict=True):
-            start = time.perf_counter()
+            start = seconds()
             step()
-            taken.append(1000 * (time.perf_counter() - start))
+            taken.append(1000 * (seconds() - start))
     return statistics.median(times[0][1:]), statistics.median(times[1][1:])
 
 
@@ -79,7 +84,7 @@ def elementwise_row(activation: str = "softmax", causal: bool = False) -> Row:
         rounds=40,
     )
     name = f"Element-wise operator ({activation}{', causal' if causal else ''}) ÷ dot-product attention"
-    return row(name, ours, peer, "ms", ours / peer, "≤ 1.0")
+    return row(name, ours, peer, "ms", ours / peer, "≤ 0.5")
 
 
 def outer_row(activation: str = "softmax") -> Row:

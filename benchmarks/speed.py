@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -12,9 +12,10 @@ import operator_speed
 import torch
 from operator_speed import BATCH, LENGTH, Row, Step, median_milliseconds, peak_megabytes, row
 from torch.profiler import profile
-from transformers import BartConfig, BartForConditionalGeneration
+from transformers import BartConfig, BartForConditionalGeneration, LlamaConfig, LlamaForCausalLM, logging
 
 from modeling_hit.outer_attention import outer_attention_backend
+from modeling_hit.released import released_checkpoint
 from modeling_paradox import ParadoxConfig, ParadoxForConditionalGeneration
 
 PERSONAS = 2000
@@ -59,7 +60,7 @@ def training_step(model: Any) -> Step:
 
 
 def training_row(name: str, target: str, **changes: Any) -> Row:
-    ours, peer = median_milliseconds(training_step(paradox(**changes)), training_step(bart()), rounds=7)
+    ours, peer = median_milliseconds(training_step(paradox(**changes)), training_step(bart()), rounds=5)
     return row(f"Training step {name} ÷ BART", ours, peer, "ms", ours / peer, target)
 
 
@@ -85,20 +86,61 @@ def generation_row(batch: int, target: str) -> Row:
         lengths = {"min_new_tokens": LENGTH, "max_new_tokens": LENGTH}
         return partial(model.eval().generate, **random_inputs(model, batch), **lengths, do_sample=False)
 
-    times = median_milliseconds(step(paradox()), step(bart()), rounds=15)
+    times = median_milliseconds(step(paradox()), step(bart()), rounds=7)
     ours, peer = (1000 * batch * LENGTH / time for time in times)
     return row(f"Generated tokens a second, batch {batch}, ÷ BART", ours, peer, "/s", ours / peer, target)
 
 
-def measure() -> Iterator[Row]:
-    yield from operator_speed.measure()
-    yield training_row("without alignment", "≤ 1.5", use_alignment=False)
-    yield training_row("with alignment", "≤ 2.5")
+def llama_like(model: Any) -> Any:
+    """A stock Llama of the same width and vocabulary, with the layers that bring it nearest in parameters."""
+    like = model.config
+    per_layer = like.d_model * (4 * like.d_model + 3 * like.decoder_ffn_dim)
+    return LlamaForCausalLM(
+        LlamaConfig(
+            vocab_size=like.vocab_size,
+            hidden_size=like.d_model,
+            intermediate_size=like.decoder_ffn_dim,
+            num_hidden_layers=round((model.num_parameters() - like.vocab_size * like.d_model) / per_layer),
+            num_attention_heads=like.decoder_attention_heads,
+            tie_word_embeddings=True,
+            pad_token_id=like.pad_token_id,
+        )
+    ).eval()
+
+
+def llama_row(batch: int) -> Row:
+    """Both read a history, and then draw one text for each row with the released sampling settings."""
+    model = ParadoxForConditionalGeneration.from_pretrained(released_checkpoint("paradox-hinglish-large"))
+    llama, inputs = llama_like(model), random_inputs(model, batch)
+    names = ("do_sample", "temperature", "top_k", "min_p", "repetition_penalty", "no_repeat_ngram_size")
+    settings = {name: getattr(model.generation_config, name) for name in names}
+    settings |= {"min_new_tokens": LENGTH, "max_new_tokens": LENGTH, "max_length": None}
+    history = {name: inputs[name] for name in ("input_ids", "attention_mask")}
+    steps = partial(model.generate, **inputs, **settings), partial(llama.generate, **history, **settings)
+    ours, peer = (1000 * batch * LENGTH / time for time in median_milliseconds(*steps, rounds=5))
+    sizes = f"{model.num_parameters() / 1e6:.1f}M ÷ Llama {llama.num_parameters() / 1e6:.1f}M"
+    return row(f"Tokens a second, batch {batch}, paradox-hinglish-large {sizes}", ours, peer, "/s", ours / peer, "≥ 1.5")
+
+
+def training_rows() -> Iterator[Row]:
+    yield training_row("without alignment", "≤ 1.0", use_alignment=False)
+    yield training_row("with alignment", "≤ 1.7")
     sampled = f"with alignment_gradient_share={SAMPLED_SHARE}"
-    yield training_row(sampled, "≤ 1.8", alignment_gradient_share=SAMPLED_SHARE)
-    yield from memory_rows()
-    yield generation_row(1, "≥ 1.5")
-    yield generation_row(BATCH, "≥ 1.0")
+    yield training_row(sampled, "none", alignment_gradient_share=SAMPLED_SHARE)
+
+
+PARTS: dict[str, Callable[[], Iterable[Row]]] = {
+    "operator": operator_speed.measure,
+    "training": training_rows,
+    "memory": memory_rows,
+    "generation": lambda: map(generation_row, (1, BATCH), ("≥ 3.5", "≥ 2")),
+    "llama": lambda: map(llama_row, (1, BATCH)),
+}
+
+
+def measure(parts: Iterable[str] = PARTS) -> Iterator[Row]:
+    for part in parts:
+        yield from PARTS[part]()
 
 
 def print_profile() -> None:
@@ -116,15 +158,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
     parser.add_argument("--profile", action="store_true", help="instead, show where a step's time goes")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="measure just these")
     arguments = parser.parse_args()
     torch.manual_seed(0)
+    logging.set_verbosity_error()
     if arguments.profile:
         print_profile()
     elif arguments.json:
-        print(json.dumps(list(measure()), indent=2))
+        print(json.dumps(list(measure(arguments.only)), indent=2))
     else:
         print(f"backend: {outer_attention_backend()}, threads: {torch.get_num_threads()}")
-        for result in measure():
+        for result in measure(arguments.only):
             print(operator_speed.ROW_FORMAT.format(**result), flush=True)
 
 

@@ -1,32 +1,34 @@
-"""HIT, and the FAME layers that PARADOX shares. The import registers HIT with the Auto classes."""
+"""HIT, and the FAME layers that PARADOX shares. The import registers HIT with the Auto classes.
 
-from transformers import (
-    AutoConfig,
-    AutoModel,
-    AutoModelForMaskedLM,
-    AutoModelForSeq2SeqLM,
-    AutoModelForSequenceClassification,
-    AutoModelForTokenClassification,
-    AutoTokenizer,
-)
+torch and transformers take seconds to import, and ONNX models need neither. So each name is imported when it is
+first used, and the registration waits until something imports transformers.
+"""
 
-from modeling_hit.configuration_hit import HitConfig
-from modeling_hit.modeling_hit import (
-    HitForConditionalGeneration,
-    HitForMaskedLM,
-    HitForSequenceClassification,
-    HitForTokenClassification,
-    HitModel,
-)
-from modeling_hit.modeling_transliteration import (
-    HitForTransliteration,
-    HitTransliterationConfig,
-    HitTransliterationPipeline,
-)
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from modeling_hit.deferred import import_after
 from modeling_hit.moved import keep_old_modules
-from modeling_hit.tagging import TaggedWord, WordTagger
-from modeling_hit.tokenization_hit import HitTokenizer
-from modeling_hit.transliteration import Conversion, Transliterator
+
+if TYPE_CHECKING:
+    from modeling_hit.configuration_hit import HitConfig
+    from modeling_hit.modeling_hit import (
+        HitForConditionalGeneration,
+        HitForMaskedLM,
+        HitForSequenceClassification,
+        HitForTokenClassification,
+        HitModel,
+    )
+    from modeling_hit.modeling_transliteration import (
+        HitForTransliteration,
+        HitTransliterationConfig,
+        HitTransliterationPipeline,
+    )
+    from modeling_hit.predictors import Prediction, TaggedWord
+    from modeling_hit.tagging import TextClassifier, WordTagger
+    from modeling_hit.tokenization_hit import HitTokenizer
+    from modeling_hit.transliteration import Conversion, Transliterator
 
 __all__ = [
     "Conversion",
@@ -40,20 +42,30 @@ __all__ = [
     "HitTokenizer",
     "HitTransliterationConfig",
     "HitTransliterationPipeline",
+    "Prediction",
     "TaggedWord",
+    "TextClassifier",
     "Transliterator",
     "WordTagger",
 ]
+# Where `__getattr__` looks for those names, the quickest to import first.
+_HOMES = ("predictors", "modeling_hit", "tagging", "transliteration", "modeling_transliteration")
 
-AutoConfig.register(HitConfig.model_type, HitConfig)
-AutoTokenizer.register(HitConfig, HitTokenizer)
-AutoModel.register(HitConfig, HitModel)
-AutoModelForMaskedLM.register(HitConfig, HitForMaskedLM)
-AutoModelForSeq2SeqLM.register(HitConfig, HitForConditionalGeneration)
-AutoModelForSequenceClassification.register(HitConfig, HitForSequenceClassification)
-AutoModelForTokenClassification.register(HitConfig, HitForTokenClassification)
-AutoConfig.register(HitTransliterationConfig.model_type, HitTransliterationConfig)
-AutoModel.register(HitTransliterationConfig, HitForTransliteration)
+
+def __getattr__(name: str) -> object:
+    if name in __all__:
+        homes = (import_module(f"{__name__}.{home}") for home in _HOMES)
+        return next(getattr(home, name) for home in homes if hasattr(home, name))
+    if name.isidentifier() and not name.startswith("_") and find_spec(f"{__name__}.{name}"):
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+import_after("transformers", "modeling_hit.registration")
 keep_old_modules(
     __name__,
     fame="positions",

@@ -1,16 +1,18 @@
 """HIT's two-level encoder: FAME over each word's characters (§4.2.1), then over the words (§4.2.2)."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 from transformers.modeling_outputs import BaseModelOutput
 
 from modeling_hit.configuration_hit import HitConfig
 from modeling_hit.errors import ModelInputError
 from modeling_hit.layers import FameEncoder, list_if, tuple_or_none
-from modeling_hit.layout import Layout, Windows
+from modeling_hit.layout import Layout, Windows, is_exporting, spread
 
 
 class NeighbourMixer(nn.Module):
@@ -29,13 +31,13 @@ class NeighbourMixer(nn.Module):
         """[tokens, width] in and out."""
         rows = torch.arange(1, layout.batch + 1, device=hidden.device)[:, None].expand(-1, layout.length)
         # Lay the rows end to end, with `reach` edge vectors around each.
-        slots = torch.arange(len(hidden), device=hidden.device) + self.reach * layout.pack(rows)
-        span = len(hidden) + self.reach * (layout.batch + 1)
-        line = self.edge.to(hidden.dtype).expand(span, -1).index_copy(0, slots, hidden)
+        slots = torch.arange(hidden.shape[0], device=hidden.device) + self.reach * layout.pack(rows)
+        span = hidden.shape[0] + self.reach * (layout.batch + 1)
+        line = spread(hidden, slots, span, self.edge.to(hidden.dtype))
         inner = span - 2 * self.reach
-        mixed = line[:inner] * self.factors[0]
-        for offset in range(1, len(self.factors)):
-            mixed = torch.addcmul(mixed, line[offset : offset + inner], self.factors[offset])
+        mixed = line.narrow(0, 0, inner) * self.factors[0]
+        for offset in range(1, 2 * self.reach + 1):
+            mixed = torch.addcmul(mixed, line.narrow(0, offset, inner), self.factors[offset])
         return hidden + mixed.index_select(0, slots - self.reach)
 
 
@@ -43,6 +45,8 @@ class NeighbourMixer(nn.Module):
 # a further pass.
 _WORDS_PER_GROUP = 256
 _MOST_GROUPS = 6
+_EXPORTED_GROUPS = (5, 9)  # a graph has fixed groups: words of up to this many characters, and the rest
+_EXPORTED_ROW_BITS = 24  # a graph's batch has fewer words than 2 to this power
 
 
 def distinct_rows(ids: Tensor, id_count: int) -> tuple[Tensor, Tensor]:
@@ -52,12 +56,27 @@ def distinct_rows(ids: Tensor, id_count: int) -> tuple[Tensor, Tensor]:
         return rows.to(ids.device), inverse.to(ids.device)
     bits = id_count.bit_length()  # as many columns as fit are packed into one int64 key at a time
     inverse = torch.zeros_like(ids[:, 0])
-    for columns in ids.split((62 - len(ids).bit_length()) // bits, dim=1):
-        shifts = bits * torch.arange(columns.shape[1] - 1, -1, -1, device=ids.device)
-        keys, inverse = ((inverse << bits * len(shifts)) + (columns << shifts).sum(1)).unique(
-            return_inverse=True
-        )
-    return ids.new_empty(len(keys), ids.shape[1]).index_copy_(0, inverse, ids), inverse
+    row_bits = _EXPORTED_ROW_BITS if is_exporting() else len(ids).bit_length()
+    step = (62 - row_bits) // bits
+    for columns in (ids[:, start : start + step] for start in range(0, ids.shape[1], step)):
+        first, *others = (2 ** (bits * place) for place in range(int(columns.shape[1]), -1, -1))
+        packed = inverse * first + (columns * ids.new_tensor(others)).sum(1)
+        keys, inverse = packed.unique(return_inverse=True)
+    places = torch.arange(ids.shape[0], device=ids.device)
+    return ids.index_select(0, torch.zeros_like(keys).scatter(0, inverse, places)), inverse
+
+
+def _groups_by_length(lengths: Tensor, width: int) -> list[tuple[Tensor, int]]:
+    """The indices of each group's words, and how many characters to read of them."""
+    if is_exporting():
+        bounds = [-1, *(bound for bound in _EXPORTED_GROUPS if bound < width), width]
+        return [(((lengths > low) & (lengths <= top)).nonzero()[:, 0], top) for low, top in pairwise(bounds)]
+    lengths, order = lengths.sort(stable=True)
+    count = min(max(len(order) // _WORDS_PER_GROUP, 1), _MOST_GROUPS)
+    return [
+        (members, max(int(sizes[-1]), 1))
+        for members, sizes in zip(order.tensor_split(count), lengths.tensor_split(count), strict=True)
+    ]
 
 
 class CharacterEncoder(nn.Module):
@@ -80,23 +99,24 @@ class CharacterEncoder(nn.Module):
     def forward(self, character_ids: Tensor) -> Tensor:
         """[words, characters] to [words, d_model]. Each distinct word is encoded once."""
         spellings, inverse = distinct_rows(character_ids, 2 * self.embed_characters.num_embeddings)
-        lengths, order = (spellings != 0).sum(1).sort(stable=True)
-        groups = min(max(len(order) // _WORDS_PER_GROUP, 1), _MOST_GROUPS)
-        pooled = [
-            self._pool(spellings[members, : max(int(sizes[-1]), 1)])
-            for members, sizes in zip(order.tensor_split(groups), lengths.tensor_split(groups), strict=True)
-        ]
-        return self.out_proj(torch.cat(pooled)).index_select(0, order.argsort()[inverse])
+        groups = _groups_by_length((spellings != 0).sum(1), int(spellings.shape[1]))
+        pooled = [self._pool(spellings[:, :longest].index_select(0, members)) for members, longest in groups]
+        order = torch.cat([members for members, _ in groups])
+        places = torch.zeros_like(spellings[:, 0]).scatter(0, order, torch.ones_like(order).cumsum(0) - 1)
+        return self.out_proj(torch.cat(pooled)).index_select(0, places[inverse])
 
     def _pool(self, spellings: Tensor) -> Tensor:
+        if is_exporting():  # a fixed group may be empty, and ONNX reshapes empty tensors wrongly
+            weights, hidden = self.pooling_weights(pad(spellings, (0, 0, 0, 1)))
+            return (weights * hidden).sum(1).narrow(0, 0, spellings.shape[0])
         weights, hidden = self.pooling_weights(spellings)
         return (weights * hidden).sum(1)
 
     def pooling_weights(self, spellings: Tensor) -> tuple[Tensor, Tensor]:
         """Each character's weight in its word, [words, characters, 1], and its vector."""
-        mask = spellings != 0
-        mask[:, 0] = True  # a special token has no characters, and reads as the padding character
-        layout = Layout(len(mask), mask.shape[1], mask)
+        # A special token has no characters, and reads as the padding character.
+        mask = (spellings != 0) | (torch.arange(spellings.shape[1], device=spellings.device) == 0)
+        layout = Layout(mask.shape[0], mask.shape[1], mask, is_right_padded=True)
         ids = layout.pack(spellings)
         hidden = (self.embed_characters(ids // 2) + self.embed_case(ids % 2)) * self.embedding_scale
         hidden = self.stack(self.neighbours(hidden, layout) if self.neighbours else hidden, layout)
@@ -157,21 +177,21 @@ class HitEncoder(nn.Module):
                 "HIT needs input_ids of shape [batch, words]. Pass it what its tokenizer returns."
             )
         mask = real_words(self.config, input_ids, attention_mask)
-        layout = Layout(len(input_ids), input_ids.shape[1], mask)
+        layout = Layout(input_ids.shape[0], input_ids.shape[1], mask)
         states = list_if(output_hidden_states, self.config.output_hidden_states)
         attentions = list_if(output_attentions, self.config.output_attentions)
-        if not layout.token_count:
+        if not is_exporting() and not layout.token_count:
             hidden = self.word_vectors(layout.pack(input_ids))
             states = None if states is None else [layout.pad(hidden)] * (self.config.encoder_layers + 1)
             shape = layout.batch, self.config.encoder_attention_heads, layout.length, layout.length
             attentions = (
                 None if attentions is None else [hidden.new_zeros(shape)] * self.config.encoder_layers
             )
-        elif layout.length <= self.config.max_position_embeddings:
+        elif not is_exporting() and layout.length <= self.config.max_position_embeddings:
             hidden = self.stack(self.embed(input_ids, character_ids, layout), layout, states, attentions)
         else:
             hidden = self.embed(input_ids, character_ids, layout)
-            windows = Windows(mask.sum(1).tolist(), self.config.max_position_embeddings, hidden.device)
+            windows = Windows(mask.sum(1), self.config.max_position_embeddings, hidden.device)
             hidden = self.stack(hidden[windows.tokens], windows.layout, states, attentions)[windows.chosen]
             states = states and [layout.pad(windows.layout.pack(state)[windows.chosen]) for state in states]
             attentions = attentions and [windows.join_attentions(weights, layout) for weights in attentions]
@@ -201,7 +221,7 @@ class HitEncoder(nn.Module):
             ids = ids.masked_fill(dropped & ~masked, config.unk_token_id)
         # The stock masking collator leaves a masked word's characters, which would give the word away.
         spellings = layout.pack(character_ids).long().masked_fill(masked[:, None], 0)
-        if (largest := int(spellings.max())) >= config.character_vocab_size:
+        if not is_exporting() and (largest := int(spellings.max())) >= config.character_vocab_size:
             raise ModelInputError(
                 f"Character id {largest} is beyond this model's {config.character_vocab_size}. "
                 "Use the tokenizer that was saved with the model."

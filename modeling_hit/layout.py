@@ -1,27 +1,43 @@
 """How tokens are arranged for the layers: packed without their padding, and cut into windows."""
 
-from itertools import pairwise
-
 import torch
 from torch import Tensor
 
 from modeling_hit.errors import ModelInputError
 
 
+def is_exporting() -> bool:
+    """Whether `torch.export` or the ONNX exporter is recording a graph, which must serve every input.
+
+    Code that runs then may not branch on a tensor's values, nor turn a size into a number, as `len` does.
+    """
+    is_known = hasattr(torch.compiler, "is_exporting")  # from torch 2.7 on
+    return torch.jit.is_tracing() or (is_known and torch.compiler.is_exporting())
+
+
+def spread(rows: Tensor, slots: Tensor, count: int, filler: Tensor) -> Tensor:
+    """`count` rows: `rows` at `slots`, and the row `filler` everywhere else."""
+    if not is_exporting():
+        return filler.expand(count, *filler.shape).index_copy(0, slots, rows)
+    # ONNX Runtime gathers whole rows, but scatters number by number.
+    sources = slots.new_zeros(count).scatter(0, slots, torch.ones_like(slots).cumsum(0))
+    return torch.cat([filler[None], rows]).index_select(0, sources)
+
+
 class Layout:
     """Moves tensors between padded form, [batch, length, ...], and packed form, [real tokens, ...].
 
     All layers but attention itself work on the packed form, so they spend no time on padding. `mask` is the
-    attention mask, or None where there is no padding.
+    attention mask, or None where there is no padding. A caller that knows it `is_right_padded` saves a check.
     """
 
-    def __init__(self, batch: int, length: int, mask: Tensor | None = None) -> None:
+    def __init__(self, batch: int, length: int, mask: Tensor | None = None, is_right_padded: bool = False) -> None:
         if mask is not None and mask.shape != (batch, length):
             raise ModelInputError(f"The attention mask has shape {tuple(mask.shape)}, not {(batch, length)}.")
-        self.batch, self.length = batch, length
-        self.mask = None if mask is None or mask.all() else mask.bool()
+        self.batch, self.length, self._is_right_padded = batch, length, is_right_padded
+        self.mask = None if mask is None or (not is_exporting() and mask.all()) else mask.bool()
         self._slots = None if self.mask is None else self.mask.flatten().nonzero().squeeze(1)
-        self.token_count = batch * length if self._slots is None else len(self._slots)
+        self.token_count = batch * length if self._slots is None else self._slots.shape[0]
 
     def pack(self, padded: Tensor) -> Tensor:
         flat = padded.flatten(0, 1)
@@ -29,15 +45,15 @@ class Layout:
 
     def pad(self, packed: Tensor) -> Tensor:
         if self._slots is not None:
-            zeros = packed.new_zeros(self.batch * self.length, *packed.shape[1:])
-            packed = zeros.index_copy_(0, self._slots, packed)
+            packed = spread(packed, self._slots, self.batch * self.length, packed.new_zeros(packed.shape[1:]))
         return packed.view(self.batch, self.length, *packed.shape[1:])
 
     def positions(self, device: torch.device) -> Tensor:
         """Position ids: each token's index among the real tokens of its row: [batch or 1, length]."""
-        if self.mask is None:
+        mask = self.mask
+        if mask is None or self._is_right_padded or not (is_exporting() or (mask[:, 1:] > mask[:, :-1]).any()):
             return torch.arange(self.length, device=device)[None]
-        return (self.mask.cumsum(1) - 1).clamp_(min=0)
+        return (mask.long().cumsum(1) - 1).clamp(min=0)
 
 
 class Windows:
@@ -51,29 +67,23 @@ class Windows:
         chosen: For each packed token of the texts, its index among the packed tokens of the windows.
     """
 
-    def __init__(self, lengths: list[int], size: int, device: torch.device) -> None:
-        starts, sizes = [], []
-        chosen: list[int] = []
-        text_start = packed = 0
-        for length in filter(None, lengths):
-            width = min(length, size)
-            own = [*range(0, length - width, size - size // 4), length - width]
-            # One window hands over to the next in the middle of their overlap.
-            cuts = [
-                0,
-                *((left + width + right) // 2 for left, right in pairwise(own)),
-                length,
-            ]
-            for start, first, end in zip(own, cuts, cuts[1:], strict=False):
-                starts.append(text_start + start)
-                sizes.append(width)
-                chosen += range(packed + first - start, packed + end - start)
-                packed += width
-            text_start += length
-        steps = torch.arange(max(sizes), device=device)
-        self.layout = Layout(len(sizes), len(steps), steps < torch.tensor(sizes, device=device)[:, None])
-        self.tokens = self.layout.pack(torch.tensor(starts, device=device)[:, None] + steps)
-        self.chosen = torch.tensor(chosen, device=device)
+    def __init__(self, lengths: list[int] | Tensor, size: int, device: torch.device) -> None:
+        lengths = lengths if isinstance(lengths, Tensor) else torch.tensor(lengths, device=device)
+        stride, widths = size - size // 4, lengths.clamp(max=size)
+        last_starts = lengths - widths
+        counts = ((last_starts + stride - 1) // stride + 1) * (lengths > 0)
+        # From here on there is a row for each window, which is window `number` of `text`.
+        text, number = (torch.arange(counts.max(), device=device) < counts[:, None]).nonzero().unbind(1)
+        width, last_start, number = widths[text, None], last_starts[text, None], number[:, None]
+        before, start, after = (torch.minimum((number + step) * stride, last_start) for step in (-1, 0, 1))
+        steps = torch.arange(widths.max(), device=device)
+        places = start + steps  # in the text
+        # One window hands over to the next in the middle of their overlap.
+        has_begun = (number == 0) | (places >= (before + width + start) // 2)
+        goes_on = (start == last_start) | (places < (start + width + after) // 2)
+        self.layout = Layout(text.shape[0], steps.shape[0], steps < width, is_right_padded=True)
+        self.tokens = self.layout.pack((lengths.cumsum(0) - lengths)[text, None] + places)
+        self.chosen = self.layout.pack(has_begun & goes_on).nonzero()[:, 0]
 
     def join_attentions(self, weights: Tensor, texts: Layout) -> Tensor:
         """From [windows, heads, size, size] to [batch, heads, length, length]; 0 outside a token's window."""

@@ -19,8 +19,9 @@ from transformers.utils import ModelOutput
 from modeling_hit.configuration_hit import HitConfig
 from modeling_hit.errors import ModelInputError
 from modeling_hit.hit_encoder import HitEncoder, NeighbourMixer, real_words
-from modeling_hit.hit_heads import Crf, LabelMatcher, NgramTagger
+from modeling_hit.hit_heads import Crf, LabelMatcher, NgramTagger, weighted_rows
 from modeling_hit.layers import CACHE_FIELD, FameDecoder, Pointer, decoder_cache, list_if, tuple_or_none
+from modeling_hit.layout import is_exporting
 from modeling_hit.pretrained import FamePreTrainedModel
 
 _WORD_EMBEDDINGS = "hit.encoder.embed_words.weight"
@@ -188,7 +189,7 @@ class HitForSequenceClassification(_HitWithClassifier):
                 "This model needs tfidf_ids and tfidf_values. Pass all that its tokenizer returns."
             )
         values = self.dropout(values.to(self.tfidf_classifier.weight.dtype)) * self.config.tfidf_scale
-        return self.tfidf_classifier(ids, per_sample_weights=values)
+        return weighted_rows(self.tfidf_classifier, ids, values)
 
 
 class HitForTokenClassification(_HitWithClassifier):
@@ -225,7 +226,7 @@ class HitForTokenClassification(_HitWithClassifier):
         )
         logits = self.classifier(self.dropout(encoded.last_hidden_state))
         mask = real_words(self.config, input_ids, attention_mask)
-        if self.ngram_tagger is not None and not network_only and mask.any():
+        if self.ngram_tagger is not None and not network_only and (is_exporting() or mask.any()):
             if character_ids is None:
                 raise ModelInputError("This model needs character_ids. Pass all that its tokenizer returns.")
             logits = _blend(logits, self.ngram_tagger(character_ids, mask), self.config)

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from modeling_hit.errors import ModelInputError
-from modeling_hit.outer_oracle import check_tensors
+from modeling_hit.layout import is_exporting
+from modeling_hit.outer_oracle import check_tensors, naive_outer_attention
 
 try:
     from modeling_hit.kernels.backends import BACKENDS as KERNEL_BACKENDS
@@ -88,9 +89,33 @@ def outer_attention(
         scale,
     )
     backend = _backend(device_type, query.dtype)
-    if backend == "torch" or not fits(backend, query.shape[3], form):
+    if backend != "torch" and fits(backend, query.shape[3], form):
+        return fused_outer_attention(*arguments, backend)
+    if not is_exporting():
         return blockwise_outer_attention(*arguments)
-    return fused_outer_attention(*arguments, backend)
+    # A graph cannot hold a loop over blocks whose number depends on the input.
+    if key_mask is not None and (form, activation, causal) == ("elementwise", "softmax", False):
+        return _softmax_for_a_graph(query * scale, key, value, key_mask, query_mask)
+    return naive_outer_attention(
+        query, key, value, key_mask, query_mask, causal=causal, form=form, activation=activation, scale=scale
+    )
+
+
+def _softmax_for_a_graph(
+    query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor, query_mask: Tensor | None
+) -> Tensor:
+    """The usual case in few passes over the weights, each along all channels, which ONNX Runtime needs."""
+    heads, real = query.shape[1], key_mask.to(query.dtype)[:, :, None]
+    query, key, value = (rows.transpose(1, 2).flatten(2) for rows in (query, key, value))  # [B, ·, H·d]
+    # Padding becomes the mean key, which cannot have the largest score.
+    key = key * real
+    key = key + (1 - real) * (key.sum(1, keepdim=True) / real.sum(1, keepdim=True).clamp(min=1))
+    best = torch.maximum(query * key.amax(1, keepdim=True), query * key.amin(1, keepdim=True))
+    weights = (query[:, :, None] * key[:, None] - best[:, :, None]).exp()  # [B, N, M, H·d]
+    totals, sums = (real.transpose(1, 2)[:, None] @ rows for rows in (weights, weights * value[:, None]))
+    out = (sums / totals.clamp(min=0.5))[:, :, 0]  # a total is 1 or more, unless there is no key
+    out = out if query_mask is None else out * query_mask[:, :, None]
+    return out.view(*out.shape[:2], heads, -1).transpose(1, 2)
 
 
 def _backend(device_type: str, dtype: torch.dtype) -> str:

@@ -3,6 +3,10 @@
 from importlib.resources import files
 from pathlib import Path
 
+SHIPPED_TAGGER = "hit-hinglish-lid"
+SHIPPED_CLASSIFIER = "hit-hinglish-sentiment"
+SHIPPED_TRANSLITERATOR = "hit-hinglish-translit"
+
 
 def released_checkpoint(name: str) -> str:
     """The folder of the released checkpoint called `name`. Any other path or Hub id comes back unchanged."""

@@ -7,19 +7,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from itertools import product
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from modeling_hit.character_transducer import (
-    DEVANAGARI,
-    DEVANAGARI_LETTERS,
-    ENGLISH,
-    NUKTA,
-    CharacterTransducer,
-    Lattice,
-    search,
-)
+from modeling_hit.letters import DEVANAGARI, DEVANAGARI_LETTERS, ENGLISH, NUKTA, Lattice, search
 from modeling_hit.word_model import Table, Weights, WordModel, normalized
 from modeling_hit.words import normalize_word
+
+if TYPE_CHECKING:
+    from modeling_hit.character_transducer import CharacterTransducer
 
 Value = TypeVar("Value")
 
@@ -78,7 +73,7 @@ class Speller:
     """Words come in their `plain_form`. Each is worked out once, and a call's new words share batches."""
 
     def __init__(
-        self, transducer: CharacterTransducer, word_model: WordModel, english_shorthand: Mapping[str, str]
+        self, transducer: "CharacterTransducer", word_model: WordModel, english_shorthand: Mapping[str, str]
     ) -> None:
         self.transducer, self.word_model, self.english_shorthand = transducer, word_model, english_shorthand
         self._options: defaultdict[str, Table] = defaultdict(dict)

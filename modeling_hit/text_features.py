@@ -1,7 +1,8 @@
-"""What HIT's tokenizer computes beside word ids: character ids, and TF-IDF features (HIT, §4.3)."""
+"""From words to HIT's inputs: word ids, character ids, and TF-IDF features (HIT, §4.3). It needs no torch."""
 
 import json
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,21 +11,30 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import regex
+from tokenizers import Tokenizer
 
-from modeling_hit.words import normalize_word
+from modeling_hit.unicode_forms import normalize_word
 
 # A character outside the alphabet is known by its kind: letter, mark, number, punctuation, symbol or other.
 _KINDS = "LMNPSZ"
 _FIRST_CHARACTER = 1 + len(_KINDS)
-_STRETCHED_LETTER = regex.compile(r"(\p{L})\1{3,}")
+_STRETCH = re.compile(r"(.)\1{3,}")
+# In the order of their ids, which HitConfig has as its defaults.
+SPECIAL_TOKENS = {
+    "pad_token": "[PAD]",
+    "unk_token": "[UNK]",
+    "bos_token": "[BOS]",
+    "eos_token": "[EOS]",
+    "mask_token": "[MASK]",
+}
+UNKNOWN_ID = list(SPECIAL_TOKENS).index("unk_token")
 
 
 def spelling_for_model(word: str, width: int) -> str:
     """The characters that the model reads. A word longer than `width` keeps its prefix and suffix."""
     word = normalize_word(word) or word
     if len(word) > 3:
-        word = _STRETCHED_LETTER.sub(r"\1\1\1", word)
+        word = _STRETCH.sub(lambda run: run[1] * 3 if run[1].isalpha() else run[0], word)
     return word if len(word) <= width else word[: width - width // 2] + word[len(word) - width // 2 :]
 
 
@@ -116,3 +126,42 @@ class Tfidf:
             values += [value / length for value in raw]
         # Empty lists would become tensors of the wrong dtype, so a text without features gets one of value 0.
         return (ids, values) if ids else ([0], [0.0])
+
+
+class WordEncoder:
+    """The part of `HitTokenizer` that ONNX models share. A subclass provides the attributes."""
+
+    backend_tokenizer: Tokenizer
+    alphabet: Alphabet
+    tfidf: Tfidf | None
+    max_word_length: int
+    do_lower_case: bool
+    pad_token_id: int
+    eos_token_id: int
+
+    def encode_words(self, texts: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
+        """Padded `input_ids`, `attention_mask` and `character_ids` for lists of words.
+
+        It is quicker than calling the tokenizer, and reads no word as a special token.
+        """
+        places: dict[str, int] = {}
+        flat = [places.setdefault(word, len(places)) for words in texts for word in words]
+        lengths = np.array([len(words) for words in texts], dtype=int)
+        mask = np.arange(lengths.max(initial=0)) < lengths[:, None]
+        grid = np.full(mask.shape, len(places))
+        grid[mask] = flat
+        ids = np.array([*map(self._word_id, places), self.pad_token_id])
+        characters = self.alphabet.encode([*places, ""], self.max_word_length)
+        return {
+            "input_ids": ids[grid],
+            "attention_mask": mask.astype(np.int64),
+            "character_ids": characters[grid],
+        }
+
+    def _spelling(self, word: str) -> str:
+        plain = normalize_word(word)  # first, since a styled capital has no lower case
+        return normalize_word(plain.lower()) if self.do_lower_case else plain
+
+    def _word_id(self, word: str) -> int:
+        found = self.backend_tokenizer.token_to_id(self._spelling(word))
+        return found if found is not None and found >= len(SPECIAL_TOKENS) else UNKNOWN_ID

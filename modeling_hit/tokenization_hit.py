@@ -18,26 +18,17 @@ from transformers import BatchEncoding, PreTrainedTokenizerFast
 from modeling_hit.checkpoint_files import check_tokenizer_files, find_file, read_json
 from modeling_hit.errors import ModelInputError
 from modeling_hit.remote_code import SavesItsCode
-from modeling_hit.text_features import Alphabet, Tfidf
-from modeling_hit.words import WORD_PATTERN, normalize_word, split_words
+from modeling_hit.text_features import SPECIAL_TOKENS, UNKNOWN_ID, Alphabet, Tfidf, WordEncoder
+from modeling_hit.words import WORD_PATTERN, split_words
 
 FORMAT_VERSION = 1
-# In the order of their ids, which HitConfig has as its defaults.
-_SPECIAL_TOKENS = {
-    "pad_token": "[PAD]",
-    "unk_token": "[UNK]",
-    "bos_token": "[BOS]",
-    "eos_token": "[EOS]",
-    "mask_token": "[MASK]",
-}
-_UNKNOWN_ID = list(_SPECIAL_TOKENS).index("unk_token")
 _PIPELINE_FLAGS = ("return_offsets_mapping", "return_special_tokens_mask")  # of token classification
 _TFIDF_INPUTS = ["tfidf_ids", "tfidf_values"]
 # What a decoder writes for its source's first, second, ... unknown word. No text splits into these.
 COPY_TOKENS = [f"[copy{number}]" for number in range(1, 17)]
 
 
-class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
+class HitTokenizer(SavesItsCode, WordEncoder, PreTrainedTokenizerFast):
     """Make one with `from_texts`. Words that are split already stay whole, and only targets get [EOS].
 
     Beside `input_ids` it returns `character_ids`, [words, max_word_length], and, if it has a `tfidf`,
@@ -92,7 +83,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
             max_word_length=max_word_length,
             do_lower_case=do_lower_case,
             format_version=format_version,
-            **{**_SPECIAL_TOKENS, **kwargs},
+            **{**SPECIAL_TOKENS, **kwargs},
         )
         self.backend_tokenizer.normalizer = (
             normalizers.Lowercase() if do_lower_case else normalizers.Sequence([])
@@ -114,8 +105,8 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         **settings: Any,
     ) -> Self:
         """A tokenizer that knows the frequent words and characters of `texts`: strings, or lists of words."""
-        special = {token: place for place, token in enumerate(_SPECIAL_TOKENS.values())}
-        backend = Tokenizer(models.WordLevel(special, _SPECIAL_TOKENS["unk_token"]))
+        special = {token: place for place, token in enumerate(SPECIAL_TOKENS.values())}
+        backend = Tokenizer(models.WordLevel(special, SPECIAL_TOKENS["unk_token"]))
         tokenizer = cls(tokenizer_object=backend, **settings)
         tokenizer.learn(texts, vocab_size, min_count)
         return tokenizer
@@ -168,25 +159,6 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
     def model_input_names(self, _: list[str]) -> None:
         """The base class sets them, but they follow from `tfidf`."""
 
-    def encode_words(self, texts: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
-        """Padded `input_ids`, `attention_mask` and `character_ids` for lists of words.
-
-        It is quicker than calling the tokenizer, and reads no word as a special token.
-        """
-        places: dict[str, int] = {}
-        flat = [places.setdefault(word, len(places)) for words in texts for word in words]
-        lengths = np.array([len(words) for words in texts], dtype=int)
-        mask = np.arange(lengths.max(initial=0)) < lengths[:, None]
-        grid = np.full(mask.shape, len(places))
-        grid[mask] = flat
-        ids = np.array([*map(self._word_id, places), self.pad_token_id])
-        characters = self.alphabet.encode([*places, ""], self.max_word_length)
-        return {
-            "input_ids": ids[grid],
-            "attention_mask": mask.astype(np.int64),
-            "character_ids": characters[grid],
-        }
-
     def decode_with_sources(
         self, sequences: Tensor | Sequence[Sequence[int]], sources: Sequence[str]
     ) -> list[str]:
@@ -200,7 +172,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
             )
         encoded = self(list(sources), return_offsets_mapping=True)
         unknown = [
-            [text[start:end] for id, (start, end) in zip(ids, spans, strict=True) if id == _UNKNOWN_ID]
+            [text[start:end] for id, (start, end) in zip(ids, spans, strict=True) if id == UNKNOWN_ID]
             for text, ids, spans in zip(sources, encoded.input_ids, encoded.offset_mapping, strict=True)
         ]
         each = len(sequences) // len(sources)
@@ -210,14 +182,6 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         """The words of one output, whose source had these `unknown_words`."""
         copies = dict(zip(COPY_TOKENS, unknown_words, strict=False))
         return [copies.get(word, word) for word in self.convert_ids_to_tokens(ids, skip_special_tokens=True)]
-
-    def _spelling(self, word: str) -> str:
-        plain = normalize_word(word)  # first, since a styled capital has no lower case
-        return normalize_word(plain.lower()) if self.do_lower_case else plain
-
-    def _word_id(self, word: str) -> int:
-        found = self.backend_tokenizer.token_to_id(self._spelling(word))
-        return found if found is not None and found >= len(_SPECIAL_TOKENS) else _UNKNOWN_ID
 
     def _switch_to_input_mode(self) -> None:
         self._set_mode(for_targets=False)
@@ -279,7 +243,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         for token, side, place, (start, end) in zip(
             encoding.ids, encoding.sequence_ids, encoding.word_ids, encoding.offsets, strict=True
         ):
-            if place is None or side is None or (token < len(_SPECIAL_TOKENS) and token != _UNKNOWN_ID):
+            if place is None or side is None or (token < len(SPECIAL_TOKENS) and token != UNKNOWN_ID):
                 words.append("")
             else:
                 words.append((sides[side][place] if is_split else sides[side])[start:end])
@@ -312,7 +276,7 @@ class HitTokenizer(SavesItsCode, PreTrainedTokenizerFast):
         batch["normalized_ids"] = batch["input_ids"]
         batch["input_ids"] = [
             [
-                id if len(self._spelling(word)) == len(word) else _UNKNOWN_ID
+                id if len(self._spelling(word)) == len(word) else UNKNOWN_ID
                 for id, word in zip(ids, words, strict=True)
             ]
             for ids, words in zip(batch["input_ids"], rows, strict=True)

@@ -11,7 +11,7 @@ from transformers import AutoModel, PreTrainedConfig
 
 from modeling_hit.character_transducer import DEVANAGARI, ENGLISH, ROMAN_HINDI
 from modeling_hit.errors import ModelInputError
-from modeling_hit.released import released_checkpoint
+from modeling_hit.released import SHIPPED_TRANSLITERATOR, released_checkpoint
 from modeling_hit.speller import (
     DEVANAGARI_WORD,
     ROMAN_WORD,
@@ -24,7 +24,6 @@ from modeling_hit.tagging import TaggedWord, WordTagger
 from modeling_hit.word_model import BOUNDARY, LATIN, NUMBER, Weights
 from modeling_hit.words import can_have_language, word_spans
 
-SHIPPED_TRANSLITERATOR = "hit-hinglish-translit"
 MODEL_TYPE = "hit-transliteration"
 
 _CHARACTERS_PER_CHUNK = 200_000

@@ -9,11 +9,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, pairwise
 from operator import mul
+from typing import TYPE_CHECKING
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from modeling_hit.character_transducer import ANUSVARA, CHANDRABINDU, DEVANAGARI_LETTERS, NUKTA, VIRAMA
+from modeling_hit.letters import ANUSVARA, CHANDRABINDU, DEVANAGARI_LETTERS, NUKTA, VIRAMA
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Weights = dict[str, float]
 Table = dict[str, Weights]
@@ -176,19 +179,21 @@ class WordModel:
     def _by_key(self) -> dict[str, str]:
         return {variant_key(word): word for word in self.frequencies}
 
-    def to_tensors(self) -> dict[str, Tensor]:
+    def to_tensors(self) -> dict[str, "Tensor"]:
         """Each table becomes a sparse matrix of log values, whose columns are places in one list of words."""
+        import torch  # slow, and `from_arrays` must do without it
+
         tables = {name: getattr(self, name) for name in _TABLES}
         rows = [
             *(getattr(self, name) for name in _VECTORS),
             *(row for table in tables.values() for row in table.values()),
         ]
         places = {word: place for place, word in enumerate(sorted(set().union(*rows)))}
-        tensors = {"words": _encode(list(places))}
+        tensors = {"words": torch.from_numpy(_encode(list(places)))}
         for name in _VECTORS:
             tensors[name] = torch.tensor([getattr(self, name).get(word, 0.0) for word in places]).log()
         for name, table in tables.items():
-            tensors[f"{name}_rows"] = _encode(list(table))
+            tensors[f"{name}_rows"] = torch.from_numpy(_encode(list(table)))
             tensors[f"{name}_lengths"] = torch.tensor([len(row) for row in table.values()], dtype=torch.int16)
             tensors[f"{name}_columns"] = torch.tensor(
                 [places[word] for row in table.values() for word in row], dtype=torch.int32
@@ -199,21 +204,26 @@ class WordModel:
         return tensors
 
     @classmethod
-    def from_tensors(cls, tensors: Mapping[str, Tensor]) -> "WordModel":
+    def from_tensors(cls, tensors: Mapping[str, "Tensor"]) -> "WordModel":
+        widened = {name: one.float() if one.is_floating_point() else one for name, one in tensors.items()}
+        return cls.from_arrays({name: one.cpu().numpy() for name, one in widened.items()})
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "WordModel":
         def values(name: str) -> list[float]:
-            return tensors[name].cpu().float().exp().tolist()
+            return np.exp(arrays[name], dtype=np.float32).tolist()
 
         def integers(name: str) -> list[int]:
-            return tensors[name].tolist()
+            return arrays[name].tolist()
 
-        words, model = _decode(tensors["words"]), cls()
+        words, model = _decode(arrays["words"]), cls()
         for name in _VECTORS:
             getattr(model, name).update(entry for entry in zip(words, values(name), strict=True) if entry[1])
         for name in _TABLES:
             entries = zip(
                 map(words.__getitem__, integers(f"{name}_columns")), values(f"{name}_values"), strict=True
             )
-            rows = zip(_decode(tensors[f"{name}_rows"]), integers(f"{name}_lengths"), strict=True)
+            rows = zip(_decode(arrays[f"{name}_rows"]), integers(f"{name}_lengths"), strict=True)
             getattr(model, name).update((row, dict(islice(entries, length))) for row, length in rows)
         return model
 
@@ -225,10 +235,10 @@ _TO_BYTE = {0x900 + offset: 0x80 + offset for offset in range(0x80)}
 _FROM_BYTE = {byte: letter for letter, byte in _TO_BYTE.items()}
 
 
-def _encode(words: list[str]) -> Tensor:
+def _encode(words: list[str]) -> np.ndarray:
     text = "".join(f"{word}\n" for word in words).translate(_TO_BYTE)
-    return torch.tensor(list(text.encode("latin-1")), dtype=torch.uint8)
+    return np.array(list(text.encode("latin-1")), dtype=np.uint8)
 
 
-def _decode(letters: Tensor) -> list[str]:
-    return letters.cpu().numpy().tobytes().decode("latin-1").translate(_FROM_BYTE).split("\n")[:-1]
+def _decode(letters: np.ndarray) -> list[str]:
+    return letters.tobytes().decode("latin-1").translate(_FROM_BYTE).split("\n")[:-1]

@@ -4,15 +4,9 @@ The patterns keep to the syntax that `regex` and the `tokenizers` library share,
 Their repeats are bounded wherever a failed match would otherwise take quadratic time.
 """
 
-import unicodedata
-from contextvars import ContextVar
-from functools import cache
-
 import regex
 
-# True only while a training run that release 0.1 left unfinished goes on: it must see the examples that it
-# began with. That release kept styled letters, and knew a link only by `http` or `www`.
-OLD_RULES = ContextVar("OLD_RULES", default=False)
+from modeling_hit.unicode_forms import ENCLOSED_LETTER, OLD_RULES, composed, normalize_word
 
 _LABEL = "[A-Za-z0-9][A-Za-z0-9-]{0,62}"  # a part of a domain name, between dots
 # People leave out the space after a full stop, so `hai.kal` is no domain and `hai.www.x.org` holds one.
@@ -39,9 +33,7 @@ LINK_PATTERN = (
 LINK = regex.compile(LINK_PATTERN)
 
 _PLAIN_LETTER = "[\\p{L}\\p{M}\\p{N}\u200c\u200d]"
-# Unicode counts Ⓐ and 🅰 as symbols. They are letters here, unless U+FE0F asks for the emoji.
-_ENCLOSED_LETTER = "[\u249c-\u24e9\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189](?!\ufe0f)"
-_LETTER = f"(?:{_PLAIN_LETTER}|{_ENCLOSED_LETTER})"
+_LETTER = f"(?:{_PLAIN_LETTER}|{ENCLOSED_LETTER})"
 _PICTURE = "[\u2190-\u2bff\U0001f000-\U0001faff][\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
 
 
@@ -74,16 +66,6 @@ _NO_LANGUAGE = regex.compile(rf"[@#]|(?i:[:;]-?[)(DP]+)$|\P{{L}}*$|{LINK_PATTERN
 _OLD_WORD = regex.compile(rf"(?:[hH][tT][tT][pP][sS]?://|[wW]{{3}}\.)\S+|{_words_and_signs(_PLAIN_LETTER)}")
 _OLD_NO_LANGUAGE = regex.compile(r"[@#]|https?://|www\.|[:;]-?[)(DP]+$|\P{L}*$", regex.IGNORECASE)
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\ufeff"))  # zero-width spaces and joiners
-# Small capitals, superscripts, ligatures, full-width and mathematical letters, and strike-through marks.
-_STYLED = regex.compile(
-    rf"{_ENCLOSED_LETTER}|[\u0250-\u02b8\u02e1-\u02e3\u0332-\u0338\u1d00-\u1dbf\u2071\u207f\u2102-\u2134"
-    r"\ua730\ua731\ua7af\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]"
-)
-_LETTER_IN_NAME = regex.compile(
-    r"(?:LETTER SMALL CAPITAL|(?:CIRCLED|SQUARED|PARENTHESIZED) LATIN \w+ LETTER) (\w)$"
-)
-
 
 def word_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each word, link, hashtag, emoji and punctuation mark of `text`."""
@@ -93,34 +75,6 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 def split_words(text: str) -> list[str]:
     """The pieces of `text` that `word_spans` locates."""
     return (_OLD_WORD if OLD_RULES.get() else _WORD).findall(text)
-
-
-def normalize_word(word: str) -> str:
-    """One spelling for the Unicode forms of a word, or of a whole text.
-
-    The result is in NFC and has no joiners or curly apostrophes. Styled letters (𝐤𝐲𝐚, ｋｙａ) become plain.
-    NFKC would also do that, but it turns symbols such as ™ and ½ into letters and digits.
-    """
-    if word.isascii():
-        return word
-    if OLD_RULES.get():
-        return _composed(word)
-    return _composed(_STYLED.sub(lambda styled: _unstyled(styled[0]), _composed(word)))
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).replace("’", "'")
-
-
-@cache
-def _unstyled(character: str) -> str:
-    name = unicodedata.name(character, "")
-    if letter := _LETTER_IN_NAME.search(name):
-        return letter[1].lower() if "SMALL" in name else letter[1]
-    if unicodedata.combining(character):
-        return ""
-    is_plain_in_nfkc = character.isalpha() or name.startswith(("FULLWIDTH", "MATHEMATICAL"))
-    return unicodedata.normalize("NFKC", character) if is_plain_in_nfkc else character
 
 
 def can_have_language(word: str) -> bool:
@@ -135,5 +89,5 @@ def plain_words(text: str) -> tuple[str, ...]:
 
     Checkpoints store hashes of these words, so they are found by the rules of release 0.1.
     """
-    pieces = _OLD_WORD.findall(_composed(text).lower())
+    pieces = _OLD_WORD.findall(composed(text).lower())
     return tuple(piece for piece in pieces if piece.isalpha() or not _OLD_NO_LANGUAGE.match(piece))

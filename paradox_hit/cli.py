@@ -17,12 +17,13 @@ COMMANDS = {
     "evaluate": "score a checkpoint, or another system's outputs",
     "analyze": "show what a HIT model confuses and attends to",
     "tag": "tag each word with its language",
+    "classify": "label each text, as with its sentiment",
     "transliterate": "write the Hindi words of texts in Devanagari or in Roman script",
     "normalize": "give words their usual spelling",
     "stats": "describe how a corpus and its authors mix languages",
     "filter": "keep the texts that have a Hindi verb",
     "demo": "serve a page that writes and analyses text",
-    "export": "write a checkpoint, a metric or the demo as a Hub folder, or push it",
+    "export": "write a model for ONNX Runtime, or a model, a metric or the demo for the Hub",
 }
 
 

@@ -42,6 +42,12 @@ def fused_outer_attention(
     return launcher(settings[-1]).forward(query, key, value, key_mask, query_mask, Settings(*settings))
 
 
+def is_plain_inference(tensor: Tensor, *weights: Tensor) -> bool:
+    """Whether a kernel that torch knows nothing of may compute from these."""
+    needs_grad = torch.is_grad_enabled() and any(weight.requires_grad for weight in weights)
+    return not (_is_observed(tensor, tensor, tensor) or needs_grad or forward_ad._current_level >= 0)
+
+
 def _refuse_tangents(*tensors: Tensor) -> None:
     """A registered operator would drop them without a word."""
     if any(forward_ad.unpack_dual(tensor).tangent is not None for tensor in tensors):

@@ -1,5 +1,5 @@
 /* The Python module of the CPU kernel. It takes addresses and strides, so it needs no torch headers.
-   It trusts them too: cpu.py and step.py are its only callers, and pass tensors that were checked. */
+   It trusts them too: cpu.py, step.py and encode.py are its only callers, and pass tensors that were checked. */
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 #include <stdint.h>
@@ -11,6 +11,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "encode_problem.h"
 #include "outer_problem.h"
 #include "step_problem.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     const char *name;
     Kernel *kernel;
     Stepper *stepper;
+    Encoder *encoder;
 } InstructionSet;
 
 /* Those that this processor has, fastest first. */
@@ -31,13 +33,13 @@ static void detect_instruction_sets(void) {
     int count = 0;
 #ifdef X86_KERNELS
     if (__builtin_cpu_supports("avx512f")) {
-        instruction_sets[count++] = (InstructionSet){"c-avx512", attend_avx512, step_avx512};
+        instruction_sets[count++] = (InstructionSet){"c-avx512", attend_avx512, step_avx512, encode_avx512};
     }
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        instruction_sets[count++] = (InstructionSet){"c-avx2", attend_avx2, step_avx2};
+        instruction_sets[count++] = (InstructionSet){"c-avx2", attend_avx2, step_avx2, encode_avx2};
     }
 #endif
-    instruction_sets[count++] = (InstructionSet){"c-portable", attend_portable, step_portable};
+    instruction_sets[count++] = (InstructionSet){"c-portable", attend_portable, step_portable, encode_portable};
     instruction_set_count = count;
 }
 
@@ -97,23 +99,26 @@ static void ask_for_huge_pages(const Problem *p) {
 }
 
 /* High powers of small numbers underflow, and many x86 processors crawl through denormals. */
-static bool run_share(Kernel *kernel, const Problem *problem, int threads) {
 #ifdef __x86_64__
-    unsigned int mode = _MM_GET_FLUSH_ZERO_MODE();
-    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
-    bool succeeded = kernel(problem, threads);
-    _MM_SET_FLUSH_ZERO_MODE(mode);
-    return succeeded;
+#define WITHOUT_DENORMALS(statement)                   \
+    do {                                               \
+        unsigned int mode = _MM_GET_FLUSH_ZERO_MODE(); \
+        _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);    \
+        statement;                                     \
+        _MM_SET_FLUSH_ZERO_MODE(mode);                 \
+    } while (0)
 #else
-    return kernel(problem, threads);
+#define WITHOUT_DENORMALS(statement) statement
 #endif
-}
 
 static bool run(Kernel *kernel, const Problem *problem, int threads) {
-    if (threads == 1) return run_share(kernel, problem, 1);
     bool succeeded = true;
+    if (threads == 1) {
+        WITHOUT_DENORMALS(succeeded = kernel(problem, 1));
+        return succeeded;
+    }
 #pragma omp parallel num_threads(threads) reduction(&& : succeeded)
-    succeeded = run_share(kernel, problem, threads);
+    WITHOUT_DENORMALS(succeeded = kernel(problem, threads));
     return succeeded;
 }
 
@@ -158,6 +163,31 @@ static PyObject *step(PyObject *module, PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static PyObject *encode(PyObject *module, PyObject *args) {
+    Packed p;
+    const char *name;
+    int threads;
+    unsigned long long projected, out, ends, rotation;
+    if (!PyArg_ParseTuple(args, "siKKKKnnnnnffp", &name, &threads, &projected, &out, &ends, &rotation, &p.texts,
+                          &p.longest, &p.heads, &p.head_size, &p.branches, &p.outer_share, &p.outer_scale,
+                          &p.softmax)) {
+        return NULL;
+    }
+    const InstructionSet *set = find_instruction_set(name);
+    if (!set) return NULL;
+    p.projected = (const float *)(uintptr_t)projected;
+    p.out = (float *)(uintptr_t)out;
+    p.ends = (const int64_t *)(uintptr_t)ends;
+    p.rotation = (const float *)(uintptr_t)rotation;
+
+    bool succeeded = true;
+    PyThreadState *state = PyEval_SaveThread();
+#pragma omp parallel num_threads(threads) reduction(&& : succeeded)
+    WITHOUT_DENORMALS(succeeded = set->encoder(&p));
+    PyEval_RestoreThread(state);
+    return succeeded ? Py_NewRef(Py_None) : PyErr_NoMemory();
+}
+
 static PyObject *backends(PyObject *module, PyObject *unused) {
     PyObject *names = PyTuple_New(instruction_set_count);
     for (int n = 0; names && n < instruction_set_count; n++) {
@@ -170,6 +200,7 @@ static PyObject *backends(PyObject *module, PyObject *unused) {
 static PyMethodDef methods[] = {
     {"attend", attend, METH_VARARGS, "Run the forward pass or, given three tensors for gradients, the backward."},
     {"step", step, METH_VARARGS, "Run the decoding step that the structure at an address describes."},
+    {"encode", encode, METH_VARARGS, "Run both branches of self-attention on packed texts."},
     {"backends", backends, METH_NOARGS, "Name the kernels that this processor can run, fastest first."},
     {NULL},
 };

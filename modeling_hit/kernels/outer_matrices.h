@@ -103,9 +103,8 @@ OUTLINE void multiply(Product *product) {
 #endif
 
 /* Interleaving the upper rows with the lower ones, log2(LANES) times over, transposes a block. */
-INLINE void transpose_block(vec *to, const float *from, ptrdiff_t vectors) {
-    vec rows[LANES], mixed[LANES];
-    UNROLLED(n, LANES) rows[n] = load(from + n * vectors * LANES, LANES);
+INLINE void transpose_in_place(vec rows[LANES]) {
+    vec mixed[LANES];
     UNROLLED(round, __builtin_ctz(LANES)) {
         UNROLLED(n, LANES / 2) {
             mixed[2 * n] = SHUFFLE(rows[n], rows[n + LANES / 2], FRONT);
@@ -113,7 +112,24 @@ INLINE void transpose_block(vec *to, const float *from, ptrdiff_t vectors) {
         }
         UNROLLED(n, LANES) rows[n] = mixed[n];
     }
+}
+
+INLINE void transpose_block(vec *to, const float *from, ptrdiff_t vectors) {
+    vec rows[LANES];
+    UNROLLED(n, LANES) rows[n] = load(from + n * vectors * LANES, LANES);
+    transpose_in_place(rows);
     UNROLLED(n, LANES) to[n * vectors] = rows[n];
+}
+
+/* Put up to LANES rows of `width` floats side by side: lane r of to[c * to_stride] is channel c of row r. */
+INLINE void rows_to_lanes(vec *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
+                          ptrdiff_t count, ptrdiff_t width) {
+    for (ptrdiff_t c = 0; c < width; c += LANES) {
+        vec rows[LANES];
+        UNROLLED(n, LANES) rows[n] = n < count ? load(from + n * from_stride + c, width - c) : ZERO;
+        transpose_in_place(rows);
+        UNROLLED(n, LANES) if (c + n < width) to[(c + n) * to_stride] = rows[n];
+    }
 }
 
 /* Transpose a square whose rows are `vectors` long. */

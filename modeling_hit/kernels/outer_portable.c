@@ -7,7 +7,9 @@
 
 #define KERNEL attend_portable
 #define STEPPER step_portable
+#define ENCODER encode_portable
 #define LANES PORTABLE_LANES
 #define TARGET
 #include "outer_kernel.h"
 #include "step_kernel.h"
+#include "encode_kernel.h"

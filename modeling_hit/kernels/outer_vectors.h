@@ -30,26 +30,38 @@ INLINE vec *take(vec **scratch, ptrdiff_t count) {
 /* `available` is how many floats the row still has. Lanes past it read as zero and are not written. */
 INLINE vec load(const float *from, ptrdiff_t available) {
     if (available >= LANES) return *(const unaligned_vec *)from;
+#ifdef NATIVE_LOAD
+    return NATIVE_LOAD(from, available);
+#else
     vec partial = ZERO;
     memcpy(&partial, from, available * sizeof(float));
     return partial;
+#endif
 }
 
 INLINE void store(float *to, ptrdiff_t available, vec x) {
     if (available >= LANES) {
         *(unaligned_vec *)to = x;
     } else {
+#ifdef NATIVE_STORE
+        NATIVE_STORE(to, available, x);
+#else
         vec partial = x;
         memcpy(to, &partial, available * sizeof(float));
+#endif
     }
 }
 
 INLINE vec where(bits condition, vec a, vec b) { return (vec)((condition & (bits)a) | (~condition & (bits)b)); }
 
 INLINE bool any(bits condition) {
+#ifdef NATIVE_ANY
+    return NATIVE_ANY(condition);
+#else
     uint32_t merged = 0;
     for (int lane = 0; lane < LANES; lane++) merged |= condition[lane];
     return merged;
+#endif
 }
 
 INLINE vec magnitude(vec x) { return (vec)((bits)x & 0x7fffffff); }

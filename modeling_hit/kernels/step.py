@@ -23,6 +23,7 @@ _OWN_MODULES = {"FameDecoder", "FameLayer", "FameSelfAttention", "FameCrossAtten
 _MOST_ROWS = 256  # from here on BLAS is as quick
 _SPARE_ROOM = 48  # tokens by which the store of keys and values grows
 _SCRATCH_PER_TOKEN = 3 * 16  # floats, in the widest vectors
+_LANES_PER_INPUT = 2 * 16
 
 
 def _fields(kind: type, names: str) -> list[tuple[str, type]]:
@@ -58,7 +59,7 @@ class _Step(Structure):
         ("final_norm", _Norm),
         ("output", _Linear),
         *_fields(c_ssize_t, "batch past"),
-        *_fields(c_void_p, "rows rotation hidden logits narrow wide scratch"),
+        *_fields(c_void_p, "rows rotation hidden logits narrow wide lanes scratch"),
         ("scratch_stride", c_ssize_t),
     ]
 
@@ -132,6 +133,7 @@ class CompiledStepper:
         self.sublayers = self._describe_sublayers(cache)
         widest = max(one.into.outputs for one in self.sublayers)
         self.narrow, self.wide = output.new_empty(2, batch * widest)
+        self.lanes = output.new_empty(widest * _LANES_PER_INPUT)
         first = _layers(decoder)[0]
         self.step = _Step(
             sublayers=addressof(self.sublayers),
@@ -147,6 +149,7 @@ class CompiledStepper:
             past=past,
             narrow=self.narrow.data_ptr(),
             wide=self.wide.data_ptr(),
+            lanes=self.lanes.data_ptr(),
         )
         self._make_room()
 

@@ -17,12 +17,14 @@ typedef struct {
     ptrdiff_t count, size;
 } Branch;
 
-INLINE void turn(float *head, const float *rotation, ptrdiff_t size) {
+/* RoPE for one head. `to` may be `head`. */
+INLINE void turn(float *to, const float *head, const float *rotation, ptrdiff_t size) {
     const float *cosines = rotation, *sines = rotation + size;
-    for (ptrdiff_t low = 0, high = size / 2; high < size; low++, high++) {
-        const float first = head[low], second = head[high];
-        head[low] = first * cosines[low] + second * sines[low];
-        head[high] = second * cosines[high] + first * sines[high];
+    for (ptrdiff_t low = 0, high = size / 2; high < size; low += LANES, high += LANES) {
+        const ptrdiff_t left = size - high;
+        const vec first = load(head + low, left), second = load(head + high, left);
+        store(to + low, left, first * load(cosines + low, left) + second * load(sines + low, left));
+        store(to + high, left, second * load(cosines + high, left) + first * load(sines + high, left));
     }
 }
 
@@ -86,8 +88,8 @@ INLINE Branch open_branch(const Step *s, const Sublayer *layer, ptrdiff_t row, p
     if (layer->kind == SELF_ATTENTION) {
         float *key = b.query + heads * size, *value = key + heads * size;
         if (s->rotation && branch == 0) {
-            turn(b.query, s->rotation + 2 * row * size, size);
-            turn(key, s->rotation + 2 * row * size, size);
+            turn(b.query, b.query, s->rotation + 2 * row * size, size);
+            turn(key, key, s->rotation + 2 * row * size, size);
         }
         memcpy(b.keys + s->past * size, key, size * sizeof(float));
         memcpy(b.values + s->past * size, value, size * sizeof(float));

@@ -44,11 +44,11 @@ OUTLINE void activate(const Step *s, const Sublayer *layer) {
 TARGET void STEPPER(const Step *s) {
     for (const Sublayer *layer = s->sublayers; layer < s->sublayers + s->depth; layer++) {
         if (s->pre_norm) normalize(s, &layer->norm, s->narrow);
-        project(&layer->in, s->pre_norm ? s->narrow : s->hidden, s->wide, false, s->batch);
+        project(s, &layer->in, s->pre_norm ? s->narrow : s->hidden, s->wide, false);
         (layer->kind <= CROSS_ATTENTION ? attend : activate)(s, layer);
-        project(&layer->out, s->narrow, s->hidden, true, s->batch);
+        project(s, &layer->out, s->narrow, s->hidden, true);
         if (!s->pre_norm) normalize(s, &layer->norm, s->hidden);
     }
     if (s->pre_norm) normalize(s, &s->final_norm, s->hidden);
-    project(&s->output, s->hidden, s->logits, false, s->batch);
+    project(s, &s->output, s->hidden, s->logits, false);
 }

@@ -40,6 +40,7 @@ typedef struct {
     const float *rotation;  /* [batch, cosine or signed sine, head_size], or NULL */
     float *hidden, *logits; /* [batch, width], read and written, and [batch, output.outputs] */
     float *narrow, *wide;   /* Room for any sublayer's `out.inputs` and `in.outputs` for each row. */
+    float *lanes;           /* Two aligned vectors for each input of any projection. */
     float *scratch;         /* For each thread, three aligned vectors for each token of any capacity. */
     ptrdiff_t scratch_stride;
 } Step;

@@ -175,10 +175,15 @@ def add_tagger_argument(parser: argparse._ActionsContainer) -> None:
 
 def load_tagger(args: argparse.Namespace) -> "LanguageTagger":
     from evaluate_metrics import LanguageTagger
+    from modeling_hit.released import SHIPPED_TAGGER
+    from paradox_hit.serving.loading import onnx_tagger
+
+    name = getattr(args, "device", None)
+    if quick := onnx_tagger(args.tagger or SHIPPED_TAGGER, name or "cpu"):
+        return LanguageTagger(quick, languages=args.languages)
     from paradox_hit.ranks import choose_device
 
-    device = choose_device(name) if (name := getattr(args, "device", None)) else None
-    return LanguageTagger(args.tagger, languages=args.languages, device=device)
+    return LanguageTagger(args.tagger, languages=args.languages, device=choose_device(name) if name else None)
 
 
 def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:

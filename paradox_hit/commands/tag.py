@@ -15,7 +15,7 @@ from paradox_hit.commands.options import (
 from paradox_hit.errors import InputError
 
 if TYPE_CHECKING:
-    from modeling_hit.tagging import TaggedWord, WordTagger
+    from modeling_hit.predictors import TaggedWord
     from paradox_hit.corpora import Row
 
 _LINE_FORMATS: dict[str, Callable[[list["TaggedWord"]], str]] = {
@@ -43,12 +43,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from paradox_hit.atomic import output_text
     from paradox_hit.corpora.writing import TABLE_SUFFIXES
+    from paradox_hit.serving.loading import load_tagger
 
     if args.json and args.format not in (None, "json"):
         raise InputError(f"--json and --format {args.format} ask for two formats. Give one of them.")
     args.json = args.json or args.format == "json"
     suffix = Path(args.output or "").suffix.lower()
-    batches, tagger = read_batches(args, "tag"), _load_tagger(args.model, args.device)
+    batches, tagger = read_batches(args, "tag"), load_tagger(args.model, args.device)
     tagged = (pair for rows in batches for pair in zip(rows, tagger([row.text for row in rows]), strict=True))
     if args.format == "conll" and suffix == ".tsv":  # CoNLL is tab-separated too, and often has that name
         with output_text(args.output) as stream:
@@ -73,16 +74,3 @@ def _as_table_row(row: "Row", words: list["TaggedWord"]) -> dict[str, object]:
 
 def _as_object(row: "Row", words: list["TaggedWord"]) -> dict[str, object]:
     return row.with_results(words=[{**word._asdict(), "score": round(word.score, 4)} for word in words])
-
-
-def _load_tagger(checkpoint: str, device: str) -> "WordTagger":
-    from modeling_hit import HitForTokenClassification, WordTagger
-    from paradox_hit.checkpoints import load_checkpoint, load_config
-    from paradox_hit.ranks import choose_device
-
-    chosen = choose_device(device)
-    kinds = load_config(checkpoint, "hit").architectures
-    if kinds != [HitForTokenClassification.__name__]:
-        raise InputError(f"{checkpoint} is a {kinds[0]}. Tagging needs a token classifier.")
-    model, tokenizer = load_checkpoint(checkpoint, "hit", HitForTokenClassification)
-    return WordTagger(model.to(chosen), tokenizer)

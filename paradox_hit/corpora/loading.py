@@ -1,13 +1,14 @@
 """Load a named set or a user's source as a corpus of authors, or as the data of one of HIT's tasks."""
 
+from __future__ import annotations
+
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import chain, islice
 from pathlib import Path
-
-from datasets import Dataset, DatasetDict
+from typing import TYPE_CHECKING
 
 from modeling_hit.words import OLD_RULES
 from paradox_hit.corpora.cleaning import Cleaner
@@ -29,6 +30,9 @@ from paradox_hit.corpora.splits import Record, Splits, code_mixed_text, split_by
 from paradox_hit.corpora.times import in_time_order
 from paradox_hit.errors import InputError
 
+if TYPE_CHECKING:  # `datasets` takes seconds to import, and reading a text file does not need it
+    from datasets import Dataset, DatasetDict
+
 logger = logging.getLogger(__name__)
 
 _EVERY_STEP = Cleaner()
@@ -48,6 +52,8 @@ def load_author_corpus(
     source: str | Path, *, cleaner: Cleaner = _EVERY_STEP, columns: Mapping[str, str] | None = None
 ) -> DatasetDict:
     """Clean a corpus of authors' texts, and split it into train, validation, test and occasional."""
+    from datasets import DatasetDict
+
     named = find_named(source, columns, "generation")
     if source == "persona-twitter":
         splits = persona_twitter.read(cleaner)
@@ -184,6 +190,8 @@ def load_task_data(
     test: str | Path | None = None,
 ) -> DatasetDict:
     """Load train, validation and test. Held-out splits that are not given are taken from train by hash."""
+    from datasets import DatasetDict
+
     if task == _ZERO_SHOT:
         data = load_task_data(
             source, "text-classification", columns=columns, validation=validation, test=test
@@ -209,6 +217,8 @@ def load_task_data(
 
 def _with_candidates(data: DatasetDict, source: str | Path) -> DatasetDict:
     """Each row gets its label in words, and all of the set's labels to choose from."""
+    from datasets import Dataset, DatasetDict
+
     words = named.label_words if (named := find_named(source, None)) else {}
     labels = {name: [words.get(label, label) for label in rows["label"][:]] for name, rows in data.items()}
     if len(candidates := sorted(set(chain(*labels.values())))) < 2:

@@ -1,16 +1,14 @@
 """The one reader: a file, standard input, a folder or a `datasets` name becomes rows of strings."""
 
+from __future__ import annotations
+
 import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
-
-import datasets
-import pyarrow
-from datasets import Dataset, Features, List, Value
+from typing import TYPE_CHECKING, NamedTuple
 
 from modeling_hit.words import OLD_RULES
 from paradox_hit.corpora.chats import looks_like_a_chat, read_chat
@@ -48,6 +46,9 @@ from paradox_hit.corpora.tables import (
     read_workbook,
 )
 from paradox_hit.errors import InputError
+
+if TYPE_CHECKING:  # `datasets` takes seconds to import, and reading a text file does not need it
+    from datasets import Dataset, DatasetDict
 
 logger = logging.getLogger(__name__)
 
@@ -140,6 +141,9 @@ def without_empty(rows: Iterable[Row], columns: Columns) -> list[Row]:
 
 def to_dataset(records: Sequence[Mapping[str, object]], names: Sequence[str]) -> Dataset:
     """String columns have their type even when there is no row to infer it from."""
+    import pyarrow
+    from datasets import Dataset, Features, List, Value
+
     features = {name: List(Value("string")) if name in LIST_COLUMNS else Value("string") for name in names}
     table = {name: [row.get(name, [] if name in LIST_COLUMNS else "") for row in records] for name in names}
     # Dataset.from_dict would check each cell again in Python.
@@ -178,7 +182,7 @@ def read_parts(
     else:
         loaded = _load_from_hub(str(source))
     parts = []
-    for split, dataset in ({"train": loaded} if isinstance(loaded, Dataset) else loaded).items():
+    for split, dataset in (loaded if isinstance(loaded, dict) else {"train": loaded}).items():
         name = f"{source}, split {split}"
         parts.append(Part(name, split_named(split), _finished(read_dataset(dataset, name, columns), columns)))
     return _in_split_order(parts)
@@ -221,7 +225,9 @@ def split_named(name: str) -> str | None:
     return next((_SPLIT_WORDS[stem] for stem in stems if stem in _SPLIT_WORDS), None)
 
 
-def _load_saved(folder: Path) -> Dataset | datasets.DatasetDict:
+def _load_saved(folder: Path) -> Dataset | DatasetDict:
+    import datasets
+
     try:
         return datasets.load_from_disk(str(folder))
     except (OSError, ValueError, LookupError, TypeError) as error:
@@ -230,11 +236,13 @@ def _load_saved(folder: Path) -> Dataset | datasets.DatasetDict:
         ) from error
 
 
-def _load_from_hub(source: str) -> Dataset | datasets.DatasetDict:
+def _load_from_hub(source: str) -> Dataset | DatasetDict:
     path, match = Path(source), _HUB_NAME.fullmatch(source)
     # A mistyped path must not turn into a request to the Hub.
     if not match or path.suffix.lower() in DATA_SUFFIXES or path.parent.is_dir():
         raise UnknownSourceError(f"{source}: no such file or folder. Give a path, or owner/name on the Hub.")
+    import datasets
+
     try:
         loaded = datasets.load_dataset(match["name"], match["configuration"])
     except (OSError, ValueError, RuntimeError, datasets.exceptions.DatasetsError) as error:

@@ -1,15 +1,18 @@
 """Split rows into training and held-out parts, the same way on every machine."""
 
+from __future__ import annotations
+
 import hashlib
 import logging
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
-from typing import Any
-
-from datasets import Dataset, DatasetDict, List, Value
+from typing import TYPE_CHECKING, Any
 
 from paradox_hit.corpora.same_text import text_key
 from paradox_hit.errors import InputError
+
+if TYPE_CHECKING:
+    from datasets import DatasetDict
 
 logger = logging.getLogger(__name__)
 
@@ -80,6 +83,8 @@ _TRAINING = ("train", "occasional")
 
 def with_history(corpus: DatasetDict, size: int = 1) -> DatasetDict:
     """Add `history`: up to `size` of the author's earlier training texts, newest first."""
+    from datasets import Dataset, DatasetDict, List, Value
+
     if size < 0:
         raise InputError(f"The size of a history cannot be {size}. Give 0 or more.")
     latest: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=size))
@@ -99,6 +104,8 @@ def with_history(corpus: DatasetDict, size: int = 1) -> DatasetDict:
 
 def without_held_out(corpus: DatasetDict) -> DatasetDict:
     """Drop training rows whose text also stands in validation or test. Call it before `with_history`."""
+    from datasets import Dataset, DatasetDict
+
     held_out = {
         text_key(text) for name in corpus if name not in _TRAINING for text in corpus[name]["text"][:]
     }

@@ -4,6 +4,8 @@ These call the parsers that pandas and `datasets` call (csv, openpyxl, json and 
 message needs each row's line, and a packed file must be measured before it is expanded.
 """
 
+from __future__ import annotations
+
 import csv
 import json
 import logging
@@ -16,11 +18,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile, ZipFile
-
-import pyarrow
-import pyarrow.compute
-from datasets import ClassLabel, Dataset, Features
-from pyarrow.parquet import ParquetFile
 
 from modeling_hit.words import OLD_RULES
 from paradox_hit.corpora.columns import Columns, Header, Row, is_blank, spelled
@@ -37,7 +34,10 @@ from paradox_hit.errors import InputError
 from paradox_hit.moved import names_from
 
 if TYPE_CHECKING:
+    import pyarrow
+    from datasets import Dataset
     from openpyxl.worksheet.worksheet import Worksheet
+    from pyarrow.parquet import ParquetFile
 
 logger = logging.getLogger(__name__)
 
@@ -191,14 +191,14 @@ def read_workbook(path: Path, columns: Columns) -> list[Row]:
         raise InputError(f"{path}: not a readable xlsx file. Save it again as xlsx or as CSV.") from error
 
 
-def _sheet_header(sheet: "Worksheet", columns: Columns) -> HeaderRow:
+def _sheet_header(sheet: Worksheet, columns: Columns) -> HeaderRow:
     sheet.reset_dimensions()  # some programs record too small a range, and others the whole sheet
     rows = enumerate(sheet.iter_rows(max_row=_HEADER_SEARCH_ROWS, values_only=True), 1)
     candidates = (HeaderRow(number, [*map(spelled, cells[: _width(cells)])]) for number, cells in rows)
     return _likeliest((row for row in candidates if row.names), columns)
 
 
-def _sheet_rows(sheet: "Worksheet", top: HeaderRow, columns: Columns, path: Path) -> Iterator[Row]:
+def _sheet_rows(sheet: Worksheet, top: HeaderRow, columns: Columns, path: Path) -> Iterator[Row]:
     place = f"{path}, sheet {sheet.title!r}, row"
     # A note far to the right of the header does not make a table of all the empty columns before it.
     used = [i for i, name in enumerate(top.names) if name or i < _UNNAMED_COLUMNS]
@@ -313,6 +313,9 @@ def _is_pandas_column(value: object) -> bool:
 
 
 def read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
+    import pyarrow  # it and `datasets` are slow to import, so each function that needs them does so itself
+    from pyarrow.parquet import ParquetFile
+
     try:
         with ParquetFile(path) as file:
             schema = file.schema_arrow
@@ -327,6 +330,9 @@ def read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
 
 def _feature(schema: pyarrow.Schema, name: str) -> object:
     """The column's type in `datasets`, which has the names of its labels. None if it has no such type."""
+    import pyarrow
+    from datasets import Features
+
     try:
         return Features.from_arrow_schema(pyarrow.schema([schema.field(name)], schema.metadata))[name]
     except ValueError:
@@ -335,6 +341,9 @@ def _feature(schema: pyarrow.Schema, name: str) -> object:
 
 def _packed_batches(file: ParquetFile, path: Path, names: list[str]) -> Iterator[pyarrow.RecordBatch]:
     """Batches that are small however the file expands: a repeated text stays one entry of a dictionary."""
+    import pyarrow
+    from pyarrow.parquet import ParquetFile
+
     groups = [file.metadata.row_group(i) for i in range(file.num_row_groups)]
     # The parts of a nested column are stored under paths such as tokens.list.element.
     nested = tuple(
@@ -360,6 +369,8 @@ def _packed_batches(file: ParquetFile, path: Path, names: list[str]) -> Iterator
 
 
 def _expanded_bytes(data: pyarrow.RecordBatch | pyarrow.Array) -> int:
+    import pyarrow.compute
+
     if isinstance(data, pyarrow.RecordBatch):
         return sum(map(_expanded_bytes, data.columns))
     if isinstance(data, pyarrow.StructArray):
@@ -399,6 +410,8 @@ def _arrow_rows(
 
 def _with_label_names(values: list, feature: object) -> list:
     """A ClassLabel of -1 is a hidden label."""
+    from datasets import ClassLabel
+
     if isinstance(feature, ClassLabel):
         return [None if value is None or value < 0 else feature.int2str(value) for value in values]
     if isinstance(item := getattr(feature, "feature", None), ClassLabel):

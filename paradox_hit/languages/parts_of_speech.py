@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from evaluate_metrics.tagging import TaggedText
-from modeling_hit import WordTagger
+from modeling_hit.predictors import BaseTagger
 from paradox_hit.languages.scripts import is_devanagari, standard_spellings
+from paradox_hit.serving.loading import load_tagger
 
 HINDI = "hi"
 VERB, NOUN = "VERB", "NOUN"
 
 
 @cache
-def _pos_tagger(device: str) -> WordTagger:
-    return WordTagger.from_pretrained("hit-hinglish-pos", device)
+def _pos_tagger(device: str) -> BaseTagger:
+    return load_tagger("hit-hinglish-pos", device)
 
 
 def hindi_words(texts: Sequence[TaggedText], device: str = "cpu") -> Iterator[list[tuple[str, str]]]:

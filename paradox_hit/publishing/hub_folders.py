@@ -15,8 +15,7 @@ from huggingface_hub.errors import HFValidationError, HTTPError
 from evaluate_metrics.bare_names import METRIC_NAMES, class_name_of
 from modeling_hit import HitForTransliteration, HitTransliterationConfig
 from modeling_hit.checkpoint_files import find_file
-from modeling_hit.released import released_checkpoint
-from modeling_hit.tagging import SHIPPED_TAGGER
+from modeling_hit.released import SHIPPED_TAGGER, released_checkpoint
 from paradox_hit.checkpoints import MODEL_PACKAGES, load_checkpoint, model_type_of
 from paradox_hit.errors import InputError
 from paradox_hit.generation.loading import DEFAULT_GENERATOR, HASHES_FILE

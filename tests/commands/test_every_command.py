@@ -28,6 +28,7 @@ TABLE = pandas.DataFrame(
 # Each command line, with DATA for its input, and the flag of the file that it writes.
 ROW_COMMANDS = {
     "tag": ("tag DATA", "--output"),
+    "classify": ("classify DATA", "--output"),
     "filter": ("filter DATA", "--output"),
     "transliterate": ("transliterate DATA --to devanagari", "--output"),
     "normalize": ("normalize DATA", "--output"),
@@ -216,7 +217,7 @@ def test_output_is_not_appended_to_a_streamed_input(name, monkeypatch, no_model)
             main(arguments(name))
 
 
-@pytest.mark.parametrize("name", ["tag", "transliterate", "normalize", "analyze", "generate"])
+@pytest.mark.parametrize("name", ["tag", "classify", "transliterate", "normalize", "analyze", "generate"])
 def test_a_file_of_the_model_is_not_replaced(run, name, no_model):
     Path("model").mkdir()
     Path("model/config.json").write_text("{}")

@@ -59,7 +59,7 @@ def decode(kind, decoder, batch, steps, padded):
 
 @pytest.mark.parametrize("backend", cpu.BACKENDS)
 @settings(max_examples=40, derandomize=True, deadline=None)
-@given(SETTINGS, st.sampled_from([6, 16, 22, 32]), st.integers(1, 9), st.booleans())
+@given(SETTINGS, st.sampled_from([6, 16, 22, 32]), st.integers(1, 9) | st.integers(10, 52), st.booleans())
 def test_it_gives_the_states_and_logits_of_the_modules(backend, fields, head_size, batch, padded):
     decoder = make_decoder(head_size, **fields)
     with use_outer_attention_backend(backend):

@@ -47,7 +47,7 @@ def test_a_text_longer_than_the_window_is_tagged_whole(classifier):
 
 def test_a_folder_is_loaded_once(folder, monkeypatch):
     first = LanguageTagger(folder)
-    monkeypatch.setattr("evaluate_metrics.adapters._load_subword_model", None)
+    monkeypatch.setattr("evaluate_metrics.model_taggers._load_subword_model", None)
     assert LanguageTagger(str(folder))("hola") == first("hola") == [("es",)]
 
 

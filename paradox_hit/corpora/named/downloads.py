@@ -10,7 +10,6 @@ from pathlib import Path
 from urllib.parse import quote
 from urllib.request import urlopen
 
-import datasets
 from tqdm import tqdm
 
 from paradox_hit.atomic import atomic_file
@@ -45,6 +44,8 @@ def fetch(name: str, copy_may_differ: bool = False) -> Path:
         if not copy_may_differ and _sha256(path) != pin["sha256"]:
             logger.warning("%s differs from %s, so its splits may not be the published ones.", path, address)
         return path
+    import datasets  # slow, and most commands fetch nothing
+
     path = Path(datasets.config.HF_DATASETS_CACHE) / "paradox-hit" / pin["sha256"] / Path(name).name
     if not path.is_file() or _sha256(path) != pin["sha256"]:
         remedy = f"Try again, or save it as FOLDER/{name} and set PARADOX_HIT_DATA=FOLDER."

@@ -1,0 +1,1 @@
+"""HIT under ONNX Runtime: exported folders, and the graphs that let commands start without torch."""

@@ -1,0 +1,53 @@
+"""The compiled attention of an encoder against the encoder's own operators."""
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from modeling_hit.configuration_fame import FameConfig
+from modeling_hit.kernels import cpu
+from modeling_hit.layers import FameEncoder
+from modeling_hit.layout import Layout
+from modeling_hit.outer_attention import use_outer_attention_backend
+
+pytestmark = pytest.mark.skipif(not cpu.BACKENDS, reason="needs the C kernel")
+
+SETTINGS = st.fixed_dictionaries(
+    {
+        "use_outer_attention": st.booleans(),
+        "outer_activation": st.sampled_from(["softmax", "tanh"]),
+        "scale_outer": st.booleans(),
+        "position_encoding": st.sampled_from(["sinusoidal", "rotary"]),
+    }
+)
+
+
+def encode(lengths, heads=2, head_size=6, **fields):
+    torch.manual_seed(0)
+    encoder = FameEncoder(FameConfig(**fields), heads * head_size, 1, heads, 8).eval()
+    for weight in encoder.parameters():
+        weight.data += 0.1 * torch.randn_like(weight)
+    layout = Layout(len(lengths), max(lengths), torch.arange(max(lengths)) < torch.tensor(lengths)[:, None])
+    return encoder(torch.randn(sum(lengths), heads * head_size), layout)
+
+
+@pytest.mark.parametrize("backend", cpu.BACKENDS)
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(
+    SETTINGS,
+    st.lists(st.integers(0, 40), min_size=1, max_size=5).filter(any),
+    st.integers(1, 3),
+    st.sampled_from([2, 6, 16, 22, 64]),
+)
+def test_it_gives_the_states_of_the_operators(backend, fields, lengths, heads, head_size):
+    with torch.no_grad(), use_outer_attention_backend("torch"):
+        expected = encode(lengths, heads, head_size, **fields)
+    with torch.no_grad(), use_outer_attention_backend(backend), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("modeling_hit.fame.scaled_dot_product_attention", None)
+        torch.testing.assert_close(encode(lengths, heads, head_size, **fields), expected, atol=2e-4, rtol=1e-4)
+
+
+def test_training_keeps_its_gradients(monkeypatch):
+    monkeypatch.setattr("modeling_hit.kernels.encode.encode", None)
+    assert encode([3, 5]).requires_grad
