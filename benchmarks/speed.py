@@ -119,7 +119,14 @@ def llama_row(batch: int) -> Row:
     steps = partial(model.generate, **inputs, **settings), partial(llama.generate, **history, **settings)
     ours, peer = (1000 * batch * LENGTH / time for time in median_milliseconds(*steps, rounds=5))
     sizes = f"{model.num_parameters() / 1e6:.1f}M ÷ Llama {llama.num_parameters() / 1e6:.1f}M"
-    return row(f"Tokens a second, batch {batch}, paradox-hinglish-large {sizes}", ours, peer, "/s", ours / peer, "≥ 1.5")
+    return row(
+        f"Tokens a second, batch {batch}, paradox-hinglish-large {sizes}",
+        ours,
+        peer,
+        "/s",
+        ours / peer,
+        "≥ 1.5",
+    )
 
 
 def training_rows() -> Iterator[Row]:

@@ -25,7 +25,9 @@ builder = SparkSession.builder.appName("tag")
 if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit sets it, and brings the cluster's settings
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    builder = builder.master("local[*]").config("spark.driver.host", "127.0.0.1").config("spark.ui.enabled", False)
+    builder = (
+        builder.master("local[*]").config("spark.driver.host", "127.0.0.1").config("spark.ui.enabled", False)
+    )
 with exit_on_bad_input():
     tagger = load_tagger(args.model)
 spark = builder.config("spark.executorEnv.OMP_NUM_THREADS", 1).getOrCreate()  # a task has one core
@@ -43,7 +45,11 @@ def add_tags(batches):
 
 rows = spark.read.parquet(args.source)
 if dict(rows.dtypes).get("text") != "string" or {"tokens", "tags"} & set(rows.columns):
-    sys.exit(f"error: {args.source} needs a string column text, and none called tokens or tags: {rows.dtypes}")
-schema = StructType([*rows.schema]).add("tokens", ArrayType(StringType())).add("tags", ArrayType(StringType()))
+    sys.exit(
+        f"error: {args.source} needs a string column text, and none called tokens or tags: {rows.dtypes}"
+    )
+schema = (
+    StructType([*rows.schema]).add("tokens", ArrayType(StringType())).add("tags", ArrayType(StringType()))
+)
 rows.mapInArrow(add_tags, schema).write.parquet(args.output)
 spark.stop()

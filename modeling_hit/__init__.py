@@ -1,7 +1,7 @@
 """HIT, and the FAME layers that PARADOX shares. The import registers HIT with the Auto classes.
 
-torch and transformers take seconds to import, and ONNX models need neither. So each name is imported when it is
-first used, and the registration waits until something imports transformers.
+torch and transformers take seconds to import, and ONNX models need neither. So each name is imported when
+it is first used, and the registration waits until something imports transformers.
 """
 
 from importlib import import_module

@@ -31,7 +31,9 @@ class Layout:
     attention mask, or None where there is no padding. A caller that knows it `is_right_padded` saves a check.
     """
 
-    def __init__(self, batch: int, length: int, mask: Tensor | None = None, is_right_padded: bool = False) -> None:
+    def __init__(
+        self, batch: int, length: int, mask: Tensor | None = None, is_right_padded: bool = False
+    ) -> None:
         if mask is not None and mask.shape != (batch, length):
             raise ModelInputError(f"The attention mask has shape {tuple(mask.shape)}, not {(batch, length)}.")
         self.batch, self.length, self._is_right_padded = batch, length, is_right_padded
@@ -51,7 +53,11 @@ class Layout:
     def positions(self, device: torch.device) -> Tensor:
         """Position ids: each token's index among the real tokens of its row: [batch or 1, length]."""
         mask = self.mask
-        if mask is None or self._is_right_padded or not (is_exporting() or (mask[:, 1:] > mask[:, :-1]).any()):
+        if (
+            mask is None
+            or self._is_right_padded
+            or not (is_exporting() or (mask[:, 1:] > mask[:, :-1]).any())
+        ):
             return torch.arange(self.length, device=device)[None]
         return (mask.long().cumsum(1) - 1).clamp(min=0)
 

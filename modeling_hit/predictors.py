@@ -1,4 +1,4 @@
-"""From raw text to labels, for HIT's taggers and classifiers, whether torch or ONNX Runtime runs the network."""
+"""From raw text to labels, for HIT's taggers and classifiers, whether torch or ONNX Runtime runs them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence

@@ -41,7 +41,7 @@ class TorchPredictor(Predictor):
     def from_pretrained(
         cls, path: str | PathLike[str] | None = None, device: str | torch.device = "cpu"
     ) -> Self:
-        """`path` is a folder or a Hub id. None is the shipped Hinglish model: of language, or of sentiment."""
+        """`path` is a folder or a Hub id. None is the shipped language tagger, or sentiment model."""
         name = released_checkpoint(cls.shipped if path is None else fspath(path))
         kinds = read_config(name).get("architectures") or ["config without a model"]
         if kinds != [cls.model_class.__name__]:

@@ -45,7 +45,9 @@ def test_it_gives_the_states_of_the_operators(backend, fields, lengths, heads, h
         expected = encode(lengths, heads, head_size, **fields)
     with torch.no_grad(), use_outer_attention_backend(backend), pytest.MonkeyPatch.context() as patch:
         patch.setattr("modeling_hit.fame.scaled_dot_product_attention", None)
-        torch.testing.assert_close(encode(lengths, heads, head_size, **fields), expected, atol=2e-4, rtol=1e-4)
+        torch.testing.assert_close(
+            encode(lengths, heads, head_size, **fields), expected, atol=2e-4, rtol=1e-4
+        )
 
 
 def test_training_keeps_its_gradients(monkeypatch):

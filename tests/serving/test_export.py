@@ -89,7 +89,9 @@ def exported(tmp_path_factory):
             made[key] = predictor = build(name)
             for part in (predictor.model, predictor.tokenizer):
                 part.save_pretrained(root / name)
-            main(["export", str(root / name), "--format", "onnx", "--output_dir", f"{root / key}.onnx", *flags])
+            main(
+                ["export", str(root / name), "--format", "onnx", "--output_dir", f"{root / key}.onnx", *flags]
+            )
         return made[key], root / f"{key}.onnx"
 
     return exported
@@ -132,7 +134,9 @@ def test_int8_is_smaller_and_close(exported):
 def test_a_classifier_gives_the_stock_pipelines_label_and_score(exported, name):
     (predictor, folder), texts = exported(name), [text.replace("[MASK]", "ok") for text in texts_of(1, 4, 20)]
     if labels := ["kya hua", "too", "yaar"] if name == "zero-shot" else None:
-        stock = pipeline("zero-shot-classification", predictor.model, tokenizer=predictor.tokenizer, device="cpu")
+        stock = pipeline(
+            "zero-shot-classification", predictor.model, tokenizer=predictor.tokenizer, device="cpu"
+        )
         expected = [(found["labels"][0], found["scores"][0]) for found in stock(texts, labels)]
     else:
         stock = pipeline("text-classification", predictor.model, tokenizer=predictor.tokenizer, device="cpu")
@@ -147,9 +151,11 @@ def test_a_classifier_gives_the_stock_pipelines_label_and_score(exported, name):
 ONLY_THE_RUNTIME = """
 import runpy, sys
 
+allowed = {*sys.stdlib_module_names, "numpy", "onnxruntime", "tokenizers", "hit_onnx"}
+
 class Refuse:
     def find_spec(self, name, *_):
-        if name.partition(".")[0] not in {*sys.stdlib_module_names, "numpy", "onnxruntime", "tokenizers", "hit_onnx"}:
+        if name.partition(".")[0] not in allowed:
             raise ModuleNotFoundError(name)
 
 sys.meta_path.insert(0, Refuse())
@@ -163,7 +169,9 @@ def test_the_example_runs_a_folder_with_onnxruntime_and_tokenizers_alone(exporte
     command = [sys.executable, "-X", "utf8", "-c", ONLY_THE_RUNTIME, EXAMPLE, folder, *texts]
     lines = subprocess.check_output(command, encoding="utf-8").splitlines()
     assert lines == [
-        " ".join(f"{word.word}/{word.label}" for word in found) if name in TAGGERS else "{} {:.3f}".format(*found)
+        " ".join(f"{word.word}/{word.label}" for word in found)
+        if name in TAGGERS
+        else "{} {:.3f}".format(*found)
         for found in predictor(texts)
     ]
 
@@ -172,7 +180,9 @@ def test_the_commands_take_an_exported_folder(exported, command, tmp_path):
     (file := tmp_path / "texts.txt").write_text("\n".join(texts_of(3, 12)), encoding="utf-8")
     for name, line in [("crf", ["tag"]), ("zero-shot", ["classify", "--labels", "kya", "too"])]:
         folder = exported(name)[1]
-        on_onnx, on_torch = (command(line[0], file, *line[1:], "--model", one) for one in (folder, folder.with_suffix("")))
+        on_onnx, on_torch = (
+            command(line[0], file, *line[1:], "--model", one) for one in (folder, folder.with_suffix(""))
+        )
         assert on_onnx == on_torch != ""
     with pytest.raises(SystemExit, match="is a HitForSequenceClassification, and not a HitForToken"):
         command("tag", file, "--model", folder)
