@@ -16,7 +16,7 @@ from torch.nn.functional import normalize, scaled_dot_product_attention
 from transformers.cache_utils import Cache, EncoderDecoderCache
 
 from modeling_hit.configuration_fame import FameConfig
-from modeling_hit.layout import Layout
+from modeling_hit.layout import Layout, is_exporting
 from modeling_hit.outer_attention import outer_attention
 
 try:
@@ -46,7 +46,8 @@ def rotation(positions: Tensor, head_size: int) -> Rotation:
 def rotate(heads: Tensor, by: Rotation) -> Tensor:
     """Rotate each pair of channels of [batch, length, heads, head_size] by its position's angle."""
     cos, sin = by
-    return torch.addcmul(heads * cos, heads.roll(heads.shape[-1] // 2, dims=-1), sin).to(heads.dtype)
+    low, high = heads.chunk(2, dim=-1)
+    return torch.addcmul(heads * cos, torch.cat([high, low], dim=-1), sin).to(heads.dtype)
 
 
 @dataclass
@@ -87,6 +88,9 @@ def _dot_product_attention(
     query: Tensor, key: Tensor, value: Tensor, mask: AttentionMask, dropout: float
 ) -> Tensor:
     attn_mask, is_causal = mask.for_sdpa
+    if is_exporting() and attn_mask is not None and not dropout:  # torch's operator asks about the sizes
+        bias = (~attn_mask).to(query.dtype) * torch.finfo(query.dtype).min
+        return (query @ key.transpose(2, 3) * int(query.shape[3]) ** -0.5 + bias).softmax(-1) @ value
     if query.is_cpu and query.requires_grad and query.dtype == torch.bfloat16:
         with torch.autocast("cpu", enabled=False):  # torch's backward pass is three times slower in bf16
             return _dot_product_attention(query.float(), key.float(), value.float(), mask, dropout).bfloat16()

@@ -225,7 +225,8 @@ class LabelMatcher(nn.Module):
         texts = input_ids[..., None] + 1
         texts = texts if character_ids is None else torch.cat([texts, character_ids], -1)
         texts = (texts * in_text[..., None]).flatten(1)
-        is_new = pad((texts[1:] != texts[:-1]).any(1), (1, 0), value=True)
+        rows = torch.arange(texts.shape[0], device=texts.device)
+        is_new = (texts != texts[rows - 1]).any(1) | (rows == 0)
         spellings = None if character_ids is None else character_ids[is_new]
         text_vectors = encoder(input_ids[is_new], in_text[is_new], spellings).pooler_output
         label_vectors = encoder(input_ids, in_label, character_ids).pooler_output

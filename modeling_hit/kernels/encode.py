@@ -36,6 +36,8 @@ def packed_attention(
     lengths = torch.full([layout.batch], layout.length) if layout.mask is None else layout.mask.sum(1)
     ends = lengths.cumsum(0).cpu()
     table = None if rotation is None else torch.cat(rotation, 2).float()
+    if table is not None and layout.batch == 1:  # its positions skip the padding, wherever that is
+        table = layout.pack(table)
     encode(
         backend,
         torch.get_num_threads(),

@@ -23,12 +23,13 @@ SETTINGS = st.fixed_dictionaries(
 )
 
 
-def encode(lengths, heads=2, head_size=6, **fields):
+def encode(lengths, heads=2, head_size=6, padding=(0, 0), **fields):
     torch.manual_seed(0)
     encoder = FameEncoder(FameConfig(**fields), heads * head_size, 1, heads, 8).eval()
     for weight in encoder.parameters():
         weight.data += 0.1 * torch.randn_like(weight)
-    layout = Layout(len(lengths), max(lengths), torch.arange(max(lengths)) < torch.tensor(lengths)[:, None])
+    mask = torch.nn.functional.pad(torch.arange(max(lengths)) < torch.tensor(lengths)[:, None], padding)
+    layout = Layout(*mask.shape, mask)
     return encoder(torch.randn(sum(lengths), heads * head_size), layout)
 
 
@@ -48,6 +49,14 @@ def test_it_gives_the_states_of_the_operators(backend, fields, lengths, heads, h
         torch.testing.assert_close(
             encode(lengths, heads, head_size, **fields), expected, atol=2e-4, rtol=1e-4
         )
+
+
+@pytest.mark.parametrize("padding", [(3, 0), (0, 3)])
+@pytest.mark.parametrize("lengths", [[5], [5, 2]])
+def test_padding_on_either_side_changes_nothing(lengths, padding):
+    with torch.no_grad():
+        states = [encode(lengths, padding=own, position_encoding="rotary") for own in (padding, (0, 0))]
+    torch.testing.assert_close(*states, atol=2e-4, rtol=1e-4)
 
 
 def test_training_keeps_its_gradients(monkeypatch):

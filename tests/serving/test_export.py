@@ -52,13 +52,15 @@ def build(name):
     tokenizer = HitTokenizer.from_texts(WORDS.split()[:8], min_count=1)
     if name == "tfidf":
         tokenizer.tfidf = fit_tfidf([text.split() for text in texts_of(*[3] * 20)], 100)
+    labels = ["contradiction", "entailment"] if name == "zero-shot" else "abc"
     config = HitConfig(
         **SIZES,
         **{**TAGGERS, **CLASSIFIERS}[name],
         vocab_size=len(tokenizer),
         character_vocab_size=tokenizer.character_vocab_size,
         tfidf_size=tokenizer.tfidf_size,
-        id2label=dict(enumerate(["contradiction", "entailment"] if name == "zero-shot" else "abc")),
+        id2label=dict(enumerate(labels)),
+        label2id={label: id for id, label in enumerate(labels)},
     )
     model = (HitForTokenClassification if name in TAGGERS else HitForSequenceClassification)(config).eval()
     for weight in model.parameters():
@@ -111,9 +113,10 @@ def test_the_graph_takes_the_tokenizers_batches_and_gives_the_models_logits(expo
         torch.testing.assert_close(torch.from_numpy(logits)[real], expected[real], atol=2e-4, rtol=1e-4)
 
 
-def test_torch_export_serves_other_batches_and_lengths():
-    predictor = build("crf")
-    example = dict(predictor.tokenizer(texts_of(3, 5), padding=True, return_tensors="pt"))
+@pytest.mark.parametrize("name", ["crf", "zero-shot"])
+def test_torch_export_serves_other_batches_and_lengths(name):
+    predictor = build(name)
+    example = list(batches(predictor))[2]
     shapes = {name: {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC} for name in example}
     program = torch.export.export(predictor.model, (), example, dynamic_shapes=shapes).module()
     with torch.no_grad():
