@@ -60,6 +60,8 @@ class ParadoxConfig(FameConfig):
             and carefully written sentences.
         best_of: How many draws the pipeline makes for each text, to keep the most fluent. With None the model
             has no `log_frequencies` to rank them by.
+        persona_spellings: How each persona types common words, as "nahi=nhi hai=h". Cool sampling keeps to
+            the commonest spelling, so the pipeline puts these in its place. With None no persona has any.
         history_size: The number of earlier texts that the encoder read in training.
         cleaning: The cleaning steps that the training texts went through.
     """
@@ -96,6 +98,7 @@ class ParadoxConfig(FameConfig):
     registers: list[str] | None = None
     fluency: float = 0.0
     best_of: int | None = None
+    persona_spellings: dict[str, str] | None = None
     history_size: int = 1
     cleaning: list[str] | None = None
     is_encoder_decoder: bool = True

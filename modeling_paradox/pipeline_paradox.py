@@ -34,7 +34,8 @@ class ParadoxPipeline(Pipeline):
         persona: A name, a `Persona`, or a dict of names and weights to blend. None is the unknown one.
         history: The author's last text, or their latest texts with the oldest first.
         language_share, cmi, script: See `mixing_request`.
-        habits: Where none of those three is given, ask for the persona's usual mixing. True by default.
+        habits: Use the persona's spellings and, where none of those three is given, its usual mixing. True
+            by default.
         register, fluency: The kind of text and how carefully it is written, for a model with registers.
 
     A sampled text is the most fluent of `best_of` draws, by default `config.best_of`. An abusive one is drawn
@@ -107,6 +108,8 @@ class ParadoxPipeline(Pipeline):
             history = persona.history if history is None else history
             if mixing.isnan().all() and request.get("habits", True):
                 mixing = habitual_mixing(persona.habits, config)
+            if config.persona_spellings is not None:
+                inputs["respell"] = persona.respell if request.get("habits", True) else str
         inputs |= encoder_inputs([encode_history(history or (), self.tokenizer, config, self.clean)], config)
         if config.steered_language or not mixing.isnan().all():
             inputs["mixing"] = mixing
@@ -121,12 +124,16 @@ class ParadoxPipeline(Pipeline):
         self, inputs: Mapping[str, Any], allow_abusive: bool = False, **generate_kwargs: Any
     ) -> dict[str, list[list[str]]]:
         inputs = dict(inputs)
-        seeds = inputs.pop("seed_words")
+        seeds, respellers = inputs.pop("seed_words"), inputs.pop("respell", str)
         seeds = [seeds] if isinstance(seeds, str) else seeds  # only a batch makes a list of them
+        respellers = [respellers] * len(seeds) if callable(respellers) else respellers
         texts = self._continuations(inputs, **generate_kwargs)
         if not allow_abusive:
             self._redraw_abusive(texts, seeds, inputs, generate_kwargs)
-        return {"texts": [[seed + text for text in group] for seed, group in zip(seeds, texts, strict=True)]}
+        requests = zip(seeds, respellers, texts, strict=True)
+        return {
+            "texts": [[_joined(seed, text, respell) for text in group] for seed, respell, group in requests]
+        }
 
     def postprocess(self, outputs: Mapping[str, list[list[str]]]) -> list[dict[str, str]]:
         # The texts of an unbatched call are still nested in their batch of one.
@@ -207,3 +214,9 @@ class ParadoxPipeline(Pipeline):
             f"{_REDRAWS + 1} draws in a row were abusive. Change the seed words or the history, "
             "or allow such texts with allow_abusive."
         )
+
+
+def _joined(seed: str, continuation: str, respell: Callable[[str], str]) -> str:
+    """The seed words stay as they were typed, and so does whatever completes the last of them."""
+    ending = continuation.partition(" ")[0] if seed else ""
+    return seed + ending + respell(continuation[len(ending) :])

@@ -17,6 +17,7 @@ from modeling_hit.words import plain_words
 from modeling_paradox import is_abusive
 from paradox_hit.corpora import Cleaner, load_author_corpus, with_history
 from paradox_hit.corpora.named.running_text import TEXT_SOURCES
+from paradox_hit.languages.spelling import COMMON_SPELLINGS
 
 logger = logging.getLogger(__name__)
 
@@ -30,18 +31,7 @@ _SPACE_BEFORE_PUNCTUATION = regex.compile(r" (?=[,.?!।])| (?=' (?:s|t|m|re|ll|
 _MASKED_INSIDE = regex.compile(r"[\d#]")
 _WORD = regex.compile(r"[\p{L}\p{M}']+")
 _CANDIDATE_TWEETS = 24
-# The spelling of the model-written texts, and the other ways in which people type that word.
-_SPELLING_GROUPS = """
-    hai/h/he/hy hain/hai/h/hein nahi/nhi/nahin/nai/ni kya/kia mein/me/mai/mei toh/to/tho bhi/b/v
-    bahut/bohot/bahot/bhut/bht/boht kar/kr karo/kro karna/krna karte/krte karta/krta karne/krne karke/krke
-    raha/rha rahe/rhe rahi/rhi yaar/yar/yr aur/or kuch/kuchh/kch accha/acha/achha acchi/achi/achhi
-    acche/ache/achhe kyun/kyu/kyon/q yeh/ye woh/wo/vo ke/k hoon/hu/hun aap/ap aapko/apko aapka/apka
-    aapki/apki aapke/apke aaj/aj mujhe/muje/mjhe sab/sb ab/abb gaya/gya gaye/gye gayi/gyi phir/fir
-    pehle/pahle/phle zyada/jyada/jada baat/bat liye/lie chahiye/chahie/chaiye tak/tk jab/jb kab/kb bas/bs
-    par/pr theek/thik wala/vala you/u your/ur please/plz/pls because/coz/bcoz are/r
-"""
-_SPELLINGS = {group.partition("/")[0]: group.split("/") for group in _SPELLING_GROUPS.split()}
-# These are also words in their own right, so an author's use of them proves less.
+# These spellings are also words in their own right, so an author's use of them proves less.
 _AMBIGUOUS = {"hai", "he", "me", "mai", "to", "or", "b", "v", "q", "bat", "pr", "lie", "ap"}
 
 
@@ -144,7 +134,7 @@ def _respell(text: str, used: Counter[str], random: Random) -> str:
     """Draw each word's spelling by how often an author has `used` it."""
 
     def spelling(word: regex.Match[str]) -> str:
-        forms = _SPELLINGS.get(word[0], [word[0]])
+        forms = COMMON_SPELLINGS.get(word[0], [word[0]])
         counts = [used[form] * (0.3 if form in _AMBIGUOUS and form != forms[0] else 1) for form in forms]
         return random.choices(forms, counts)[0] if any(counts) else word[0]
 

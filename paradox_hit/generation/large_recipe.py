@@ -42,6 +42,7 @@ from paradox_hit.generation.large_corpus import (
 )
 from paradox_hit.generation.likelihood import likelihood
 from paradox_hit.generation.loading import HASHES_FILE, save_hashes, text_hash
+from paradox_hit.generation.new_personas import measure_spellings
 from paradox_hit.generation.persona_vectors import PersonaVectors
 from paradox_hit.generation.training import starting_point
 from paradox_hit.languages.scripts import shipped_transliterator
@@ -91,7 +92,7 @@ def build_large_generator(output_dir: Path, max_steps: int | None = None) -> Non
     if not Path(second, "config.json").exists():
         training = replace(PERSONALIZING, output_dir=second, max_steps=max_steps)
         personalize(first, authors, personas, texts, model_written, training)
-    finish(second, model_written, output_dir / "release")
+    finish(second, authors["train"], model_written, output_dir / "release")
 
 
 def pretrain(authors: DatasetDict, texts: Sequence[Text], training: TrainingArguments) -> None:
@@ -152,10 +153,10 @@ def personalize(
     train(task, training)
 
 
-def finish(personalized: str, model_written: Sequence[Text], folder: Path) -> None:
+def finish(personalized: str, tweets: Dataset, model_written: Sequence[Text], folder: Path) -> None:
     """Give the model its defaults for writing, and store its weights in 16 bits. They load in 32."""
     model, tokenizer = load_checkpoint(personalized, "paradox")
-    model.config.update(REQUESTS)
+    model.config.update({**REQUESTS, "persona_spellings": _persona_spellings(tweets)})
     model.generation_config.update(**DECODING)
     ids = torch.tensor(list(chain.from_iterable(tokenizer([text.text for text in model_written]).input_ids)))
     counts = ids.bincount(minlength=model.config.vocab_size) + 0.5
@@ -202,6 +203,12 @@ def _set_personas(
     ):
         module.weight.requires_grad_(False).copy_(weight)
     return vectors
+
+
+def _persona_spellings(tweets: Dataset) -> dict[str, str]:
+    tagger, authors = LanguageTagger(), tweets.to_pandas().groupby("author").text
+    found = {author: measure_spellings(list(texts), tagger) for author, texts in authors}
+    return {author: " ".join(map("=".join, own.items())) for author, own in found.items() if own}
 
 
 def _some_in_devanagari(texts: Sequence[Text], random: Random) -> list[Text]:

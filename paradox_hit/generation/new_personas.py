@@ -21,6 +21,7 @@ from paradox_hit.errors import InputError
 from paradox_hit.generation.examples import Example, cut_targets, encode, measure_mixing
 from paradox_hit.generation.likelihood import batches_by_length, text_nats
 from paradox_hit.generation.loading import check_tagger
+from paradox_hit.languages.spelling import usual_spellings
 
 MOST_TEXTS = 1000
 SPREAD = 1.0  # of the prior, as a multiple of that of the model's own personas
@@ -52,7 +53,13 @@ def learn_persona(
         measured = measure_mixing(cleaned, tagger or LanguageTagger(), language)
         habits = torch.tensor(measured).nanmean(0, keepdim=True)
     history = tuple(cleaned[-max(model.config.history_size, 1) :])
-    return Persona(embedding.cpu(), model_fingerprint(model), history, habits)
+    is_respelt = model.config.persona_spellings is not None
+    spellings = measure_spellings(cleaned, tagger or LanguageTagger()) if is_respelt else {}
+    return Persona(embedding.cpu(), model_fingerprint(model), history, habits, spellings)
+
+
+def measure_spellings(texts: Sequence[str], tagger: LanguageTagger) -> dict[str, str]:
+    return usual_spellings(word for text in tagger.annotate(texts) for word in text.words())
 
 
 def fit_embeddings(

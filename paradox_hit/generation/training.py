@@ -119,6 +119,7 @@ def starting_point(
         base, tokenizer = None, train_tokenizer(texts, config.vocab_size)
         config.vocab_size = len(tokenizer)
     for author in authors:
+        (config.persona_spellings or {}).pop(author, None)  # these texts may spell otherwise
         if author not in config.persona2id:
             config.persona2id[author] = config.num_personas
             config.num_personas += 1

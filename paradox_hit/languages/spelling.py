@@ -1,7 +1,25 @@
-"""Misspell words the way chat does. Every function draws from `random`, which the training loop seeds."""
+"""How chat spells words. What is random here draws from `random`, which the training loop seeds."""
 
 import random
 import re
+from collections import Counter
+from collections.abc import Iterable
+
+# The spelling of the model-written texts, and then the other ways in which people type that word.
+_SPELLING_GROUPS = {
+    "hi": """
+    hai/h/he/hy hain/hai/h/hein nahi/nhi/nahin/nai/ni kya/kia mein/me/mai/mei toh/to/tho bhi/b/v
+    bahut/bohot/bahot/bhut/bht/boht kar/kr karo/kro karna/krna karte/krte karta/krta karne/krne karke/krke
+    raha/rha rahe/rhe rahi/rhi yaar/yar/yr aur/or kuch/kuchh/kch accha/acha/achha acchi/achi/achhi
+    acche/ache/achhe kyun/kyu/kyon/q yeh/ye woh/wo/vo ke/k hoon/hu/hun aap/ap aapko/apko aapka/apka
+    aapki/apki aapke/apke aaj/aj mujhe/muje/mjhe sab/sb ab/abb gaya/gya gaye/gye gayi/gyi phir/fir
+    pehle/pahle/phle zyada/jyada/jada baat/bat liye/lie chahiye/chahie/chaiye tak/tk jab/jb kab/kb bas/bs
+    par/pr theek/thik wala/vala
+    """,
+    "en": "you/u your/ur please/plz/pls because/coz/bcoz are/r",
+}
+_GROUPS = [(code, group.split("/")) for code, groups in _SPELLING_GROUPS.items() for group in groups.split()]
+COMMON_SPELLINGS = {forms[0]: forms for _, forms in _GROUPS}
 
 _HINDI_VARIANTS = [
     *[("aa", "a"), ("a", "aa"), ("ee", "i"), ("i", "ee"), ("oo", "u"), ("u", "oo"), ("o", "u"), ("u", "o")],
@@ -21,6 +39,17 @@ _VARIANTS = [
 ]
 _INNER_VOWELS = re.compile("(?<=.)[aeiou]+(?=.)")
 _SHORT_A = re.compile("(?<=[^aeiou])a(?=[^aeiou])")
+
+
+def usual_spellings(words: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The common words that an author mostly types in another way. `words` come with their languages."""
+    counts, spellings = Counter(words), {}
+    for language, (standard, *variants) in _GROUPS:
+        forms = [standard, *(variant for variant in variants if variant not in COMMON_SPELLINGS)]
+        used = [counts[form, language] for form in forms]
+        if max(used) > used[0]:
+            spellings[standard] = forms[used.index(max(used))]
+    return spellings
 
 
 def misspell(word: str, is_english: bool) -> str:

@@ -75,7 +75,7 @@ def test_the_stages_give_a_model_in_16_bits_that_writes_each_register(tmp_path):
     large_recipe.pretrain(authors, public, replace(large_recipe.PRETRAINING, output_dir=first, **short))
     training = replace(large_recipe.PERSONALIZING, output_dir=second, **short)
     large_recipe.personalize(first, authors, personas, public, written[30:], training)
-    large_recipe.finish(second, written, tmp_path / "release")
+    large_recipe.finish(second, authors["train"], written, tmp_path / "release")
 
     weights = load_file(tmp_path / "release" / "model.safetensors")
     assert {weight.dtype for weight in weights.values()} == {torch.float16}

@@ -9,6 +9,7 @@ import torch
 from transformers import set_seed
 
 from evaluate_metrics import LanguageTagger
+from modeling_paradox import Persona
 from paradox_hit.generation import learn_persona, load_generator
 from paradox_hit.generation.examples import measure_mixing
 
@@ -19,6 +20,7 @@ SPELT_OUT = [
     "yeh sahi nahi hai yaar",
     "woh aa raha hai kya",
 ]
+REQUEST = {"seed_words": "yeh nahi", "language_share": 0.9, "script": "roman", "do_sample": False}
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +67,19 @@ def test_a_new_persona_s_spelling_carries_over_into_chat(large):
         return len(re.findall(r"\b(?:nhi|h|kr|rha|rhe|rhi)\b", " ".join(written)))
 
     assert shorthand_words(SHORTHAND) > 2 * shorthand_words(SPELT_OUT) + 5
+
+
+def test_spellings_are_saved_blended_and_leave_the_seed_words_alone(large, tmp_path):
+    learn_persona(large, [*SHORTHAND, "he said to me"]).save(tmp_path / "asha.safetensors")
+    asha = Persona.load(tmp_path / "asha.safetensors")
+    assert asha.respell("nahi yaar, toh main kar raha hai-na") == "nhi yr, toh main kr rha h-na"
+    assert large.persona(None).spellings == Persona.blend([asha, large.persona(None)], [1, 2]).spellings == {}
+    assert Persona.blend([asha, large.persona(None)], [2, 1]).spellings == asha.spellings
+    [plain], [typed] = large(
+        [{"persona": asha, "habits": habits} for habits in (False, True)], batch_size=2, **REQUEST
+    )
+    plain, typed = (output["generated_text"].removeprefix("yeh nahi") for output in (plain, typed))
+    assert typed == asha.respell(plain) != plain
 
 
 @pytest.mark.parametrize("beams", [1, 4])
