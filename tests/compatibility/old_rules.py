@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from paradox_hit.tasks.generation import parse_arguments, train_paradox
-
 from paradox_hit.tasks.hit import HitArguments, train_hit
 from paradox_hit.training import TrainingArguments
 from paradox_hit.training.checkpoints import RunFolder
