@@ -7,9 +7,7 @@ import argparse
 import json
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -124,11 +122,7 @@ def cold_start(text: str, rounds: int, scratch: Path) -> dict[str, object]:
         "tag": ("-c", "from paradox_hit.cli import main; main()", "tag", file),
         "import_bert": ("-c", "from transformers import BertModel"),
     }
-    # A child of this process would count this one's memory as its own.
-    with ProcessPoolExecutor(1, get_context("forkserver")) as small:
-        costs = [
-            [small.submit(cost_of, *line).result() for line in lines.values()] for _ in range(1 + rounds)
-        ]
+    costs = [[cost_of(*line) for line in lines.values()] for _ in range(1 + rounds)]
     by_name = dict(zip(lines, zip(*costs[1:], strict=True), strict=True))
     times = {name: median(cost.cpu_seconds for cost in own) for name, own in by_name.items()}
     peaks = {name: max(cost.peak_megabytes for cost in own) for name, own in by_name.items()}

@@ -19,11 +19,6 @@ from modeling_hit.configuration_fame import FameConfig
 from modeling_hit.layout import Layout, is_exporting
 from modeling_hit.outer_attention import outer_attention
 
-try:
-    from modeling_hit.kernels.encode import packed_attention
-except ImportError:  # No compiler, or remote code on a machine without the package.
-    packed_attention = None  # type: ignore[assignment]
-
 Rotation = tuple[Tensor, Tensor]  # the cosines and signed sines of rotary position embeddings
 
 
@@ -199,21 +194,17 @@ class FameSelfAttention(Fame):
         cache: Cache | None = None,
         attentions: list[Tensor] | None = None,
     ) -> Tensor:
-        projected = self.qkv_proj(hidden)
-        is_plain = not mask.causal and cache is None and attentions is None and packed_attention is not None
-        if is_plain and (mixed := packed_attention(self, projected, mask.queries, rotation)) is not None:
-            return self.out_proj(mixed)
-        count, parts = self.branches, self._heads(projected, mask, rotation)
+        count, parts = self.branches, self._project(hidden, mask, rotation)
         keys: Sequence[Tensor] = parts[count : 2 * count]
         values: Sequence[Tensor] = parts[2 * count :]
         if cache is not None:
             keys, values = (joined.chunk(count, 1) for joined in self._update_cache(cache, keys, values))
         return self._attend(parts[:count], keys, values, mask, attentions)
 
-    def _heads(self, projected: Tensor, mask: AttentionMask, rotation: Rotation | None) -> list[Tensor]:
+    def _project(self, hidden: Tensor, mask: AttentionMask, rotation: Rotation | None) -> list[Tensor]:
         """The branches' queries, then keys, then values: [batch, heads, length, head_size] each."""
         count = self.branches
-        parts = list(self._split(projected, mask.queries))
+        parts = list(self._split(self.qkv_proj(hidden), mask.queries))
         # RoPE works on pairs of channels. The outer branch scores each channel alone, so it is not rotated.
         if rotation is not None:
             parts[0], parts[count] = rotate(parts[0], rotation), rotate(parts[count], rotation)

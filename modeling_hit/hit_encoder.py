@@ -37,8 +37,8 @@ class NeighbourMixer(nn.Module):
         inner = span - 2 * self.reach
         mixed = line.narrow(0, 0, inner) * self.factors[0]
         for offset in range(1, 2 * self.reach + 1):
-            mixed = torch.addcmul(mixed, line.narrow(0, offset, inner), self.factors[offset])
-        return hidden + mixed.index_select(0, slots - self.reach)
+            mixed.addcmul_(line.narrow(0, offset, inner), self.factors[offset])
+        return mixed.index_select(0, slots - self.reach).add_(hidden)
 
 
 # Attention needs rows of one length. Short and long words go through apart once padding would cost more than

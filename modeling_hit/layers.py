@@ -23,6 +23,11 @@ from modeling_hit.fame import (
 )
 from modeling_hit.layout import Layout
 
+try:
+    from modeling_hit.kernels.encode import compiled_encoding
+except ImportError:  # No compiler, or remote code on a machine without the package.
+    compiled_encoding = None  # type: ignore[assignment]
+
 _LEVELS = 2**16  # the values of one 16-bit draw, four of which come from each random int64
 
 
@@ -171,6 +176,9 @@ class FameEncoder(FameStack):
         """[tokens, width] in and out. Lists given as `states` and `attentions` are filled with what
         `output_hidden_states` and `output_attentions` return.
         """
+        is_plain = compiled_encoding is not None and states is None and attentions is None
+        if is_plain and (encoded := compiled_encoding(self, hidden, layout)) is not None:
+            return encoded
         return self._run(hidden, AttentionMask(layout, layout, hidden.device), states, attentions)
 
 

@@ -17,9 +17,9 @@ def is_exporting() -> bool:
 
 def spread(rows: Tensor, slots: Tensor, count: int, filler: Tensor) -> Tensor:
     """`count` rows: `rows` at `slots`, and the row `filler` everywhere else."""
-    if not is_exporting():
+    if torch.is_grad_enabled() and not is_exporting():
         return filler.expand(count, *filler.shape).index_copy(0, slots, rows)
-    # ONNX Runtime gathers whole rows, but scatters number by number.
+    # torch and ONNX Runtime gather whole rows, but scatter number by number.
     sources = slots.new_zeros(count).scatter(0, slots, torch.ones_like(slots).cumsum(0))
     return torch.cat([filler[None], rows]).index_select(0, sources)
 
@@ -28,7 +28,7 @@ class Layout:
     """Moves tensors between padded form, [batch, length, ...], and packed form, [real tokens, ...].
 
     All layers but attention itself work on the packed form, so they spend no time on padding. `mask` is the
-    attention mask, or None where there is no padding. A caller that knows it `is_right_padded` saves a check.
+    attention mask, or None where there is no padding. `is_right_padded` promises so, and saves work.
     """
 
     def __init__(
@@ -52,14 +52,9 @@ class Layout:
 
     def positions(self, device: torch.device) -> Tensor:
         """Position ids: each token's index among the real tokens of its row: [batch or 1, length]."""
-        mask = self.mask
-        if (
-            mask is None
-            or self._is_right_padded
-            or not (is_exporting() or (mask[:, 1:] > mask[:, :-1]).any())
-        ):
+        if self.mask is None or self._is_right_padded:
             return torch.arange(self.length, device=device)[None]
-        return (mask.long().cumsum(1) - 1).clamp(min=0)
+        return (self.mask.long().cumsum(1) - 1).clamp(min=0)
 
 
 class Windows:

@@ -51,7 +51,7 @@ class Predictor(ABC):
     """A network and its tokenizer. `tagging.py` has the subclasses for torch, `onnx_models.py` the others."""
 
     tokenizer: WordEncoder
-    words_per_batch = 4096
+    words_per_batch = 16_384  # a batch reads the characters of each distinct word once
 
     @property
     @abstractmethod

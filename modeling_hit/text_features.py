@@ -33,7 +33,7 @@ UNKNOWN_ID = list(SPECIAL_TOKENS).index("unk_token")
 def spelling_for_model(word: str, width: int) -> str:
     """The characters that the model reads. A word longer than `width` keeps its prefix and suffix."""
     word = normalize_word(word) or word
-    if len(word) > 3:
+    if len(word) > 3 and _STRETCH.search(word):
         word = _STRETCH.sub(lambda run: run[1] * 3 if run[1].isalpha() else run[0], word)
     return word if len(word) <= width else word[: width - width // 2] + word[len(word) - width // 2 :]
 

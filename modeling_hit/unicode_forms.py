@@ -17,6 +17,7 @@ _STYLED = re.compile(
     rf"{ENCLOSED_LETTER}|[\u0250-\u02b8\u02e1-\u02e3\u0332-\u0338\u1d00-\u1dbf\u2071\u207f\u2102-\u2134"
     r"\ua730\ua731\ua7af\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]"
 )
+_IRREGULAR = re.compile(f"{_STYLED.pattern}|[{''.join(map(chr, _INVISIBLE))}’]")
 _LETTER_IN_NAME = re.compile(
     r"(?:LETTER SMALL CAPITAL|(?:CIRCLED|SQUARED|PARENTHESIZED) LATIN \w+ LETTER) (\w)$"
 )
@@ -28,7 +29,7 @@ def normalize_word(word: str) -> str:
     The result is in NFC and has no joiners or curly apostrophes. Styled letters (𝐤𝐲𝐚, ｋｙａ) become plain.
     NFKC would also do that, but it turns symbols such as ™ and ½ into letters and digits.
     """
-    if word.isascii():
+    if word.isascii() or (not _IRREGULAR.search(word) and unicodedata.is_normalized("NFC", word)):
         return word
     if OLD_RULES.get():
         return composed(word)

@@ -1,6 +1,7 @@
 """PARADOX's settings and presets."""
 
-from typing import Any
+from copy import copy, deepcopy
+from typing import Any, Self
 
 from modeling_hit.configuration_fame import FameConfig
 from modeling_hit.errors import ModelInputError
@@ -110,6 +111,13 @@ class ParadoxConfig(FameConfig):
         self.persona2id = self.persona2id or {}
         self.num_personas = max(self.num_personas, max(self.persona2id.values(), default=0) + 1)
         super().__post_init__(**kwargs)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Each `generate` copies the config. Entry by entry, the personas take as long as ten tokens."""
+        memo.update({id(flat): dict(flat) for flat in (self.persona2id, self.persona_spellings) if flat})
+        memo[id(self)] = twin = copy(self)
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
 
     def check(self) -> None:
         super().check()

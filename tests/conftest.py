@@ -2,11 +2,13 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("HF_HUB_OFFLINE", "1")
 os.environ.setdefault("HF_EVALUATE_OFFLINE", "1")
+os.environ.setdefault("PARADOX_HIT_CACHE", str(Path(__file__).parents[1] / "build" / "graphs"))
 
 _HIDE_THE_PROJECT = """
 import sys

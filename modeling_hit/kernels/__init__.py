@@ -1,7 +1,7 @@
 """The compiled backends of outer-product attention, and what they share.
 
 `library` registers them as torch operators, `backends` chooses one, and `cpu` and `gpu` launch them. `step`
-runs a whole decoding step in C, and `encode` an encoder's attention. Where this package is installed, the
+runs a whole decoding step in C, and `encode` a whole encoder. Where this package is installed, the
 code saved in checkpoints imports from `backends`, `library`, `step` and `encode`, so those names must stay.
 """
 

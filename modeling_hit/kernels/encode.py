@@ -1,54 +1,71 @@
-"""Runs an encoder's self-attention in C for inference: both branches and RoPE at once, with no padding."""
+"""Runs a whole encoder in C for inference, a few texts at a time, so that their states stay in the cache."""
 
+from ctypes import addressof
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
+from modeling_hit.fame import rotation, sinusoids
 from modeling_hit.kernels._outer_cpu import encode
 from modeling_hit.kernels.library import is_plain_inference
+from modeling_hit.kernels.sublayers import (
+    SELF_ATTENTION,
+    Sublayer,
+    can_run,
+    describe_attention,
+    describe_feed_forward,
+    describe_stack,
+    layers_of,
+)
 from modeling_hit.outer_attention import outer_attention_backend
 
 if TYPE_CHECKING:
-    from modeling_hit.fame import Fame, Rotation
+    from modeling_hit.layers import FameEncoder
     from modeling_hit.layout import Layout
 
 _LONGEST = 256  # from here on torch's dot-product attention is as quick
+# Many tokens are left to BLAS where a layer's weights outgrow the cache, or the kernel has no wide vectors.
+_FEW_TOKENS = 256
+_WIDEST = 128
 
 
-def packed_attention(
-    fame: "Fame", projected: Tensor, layout: "Layout", rotation: "Rotation | None"
-) -> Tensor | None:
-    """What `fame` hands its output projection, [tokens, width]. None where the kernel does not apply."""
-    width = fame.heads * fame.head_size
+def compiled_encoding(encoder: "FameEncoder", hidden: Tensor, layout: "Layout") -> Tensor | None:
+    """What `encoder` gives for the packed `hidden`. None where the kernel does not apply."""
     if not (
-        is_plain_inference(projected, *fame.parameters(recurse=False))
-        and (backend := outer_attention_backend(projected.device)).startswith("c-")
-        and projected.dtype is torch.float32
-        and projected.shape == (layout.token_count, 3 * fame.branches * width)
+        is_plain_inference(hidden, encoder.parameters())
+        and hidden.is_cpu
+        and hidden.dtype is torch.float32
+        and hidden.shape == (layout.token_count, encoder.width)
         and 0 < layout.length <= _LONGEST
-        and (fame.branches == 1 or fame.form == "elementwise")
-        and not (fame.training and fame.dropout)
-        and (rotation is None or rotation[0].shape == (1, layout.length, 1, fame.head_size))
+        and can_run(encoder)
     ):
         return None
-    projected, out = projected.contiguous(), projected.new_empty(len(projected), width)
+    backend = outer_attention_backend()
+    if len(hidden) > _FEW_TOKENS and (encoder.width > _WIDEST or backend == "c-portable"):
+        return None
+    hidden, places = hidden.clone(memory_format=torch.contiguous_format), torch.arange(layout.length)
+    if not encoder.rotary:
+        hidden += sinusoids(places, encoder.width)[
+            layout.pack(layout.positions(hidden.device).expand(layout.batch, -1))
+        ]
+    table = torch.cat(rotation(places[None], encoder.head_size), 2).float() if encoder.rotary else None
     lengths = torch.full([layout.batch], layout.length) if layout.mask is None else layout.mask.sum(1)
-    ends = lengths.cumsum(0).cpu()
-    table = None if rotation is None else torch.cat(rotation, 2).float()
-    if table is not None and layout.batch == 1:  # its positions skip the padding, wherever that is
-        table = layout.pack(table)
-    encode(
-        backend,
-        torch.get_num_threads(),
-        *(0 if tensor is None else tensor.data_ptr() for tensor in (projected, out, ends, table)),
-        layout.batch,
-        layout.length,
-        fame.heads,
-        fame.head_size,
-        fame.branches,
-        float(fame.outer_share()) if fame.branches == 2 else 0.0,
-        fame.outer_settings["scale"],
-        fame.outer_settings["activation"] == "softmax",
+    starts = torch.cat([lengths.new_zeros(1), lengths.cumsum(0)])
+    parts = []
+    for layer in layers_of(encoder):
+        fame = layer.self_attn
+        parts += [
+            describe_attention(SELF_ATTENTION, layer.self_attn_norm, fame, fame.qkv_proj),
+            describe_feed_forward(layer),
+        ]
+    sublayers = (Sublayer * len(parts))(*parts)
+    stack = describe_stack(
+        encoder,
+        sublayers,
+        batch=len(hidden),
+        hidden=hidden.data_ptr(),
+        rotation=None if table is None else table.data_ptr(),
     )
-    return out
+    encode(backend, torch.get_num_threads(), addressof(stack), starts.data_ptr(), layout.batch, layout.length)
+    return hidden

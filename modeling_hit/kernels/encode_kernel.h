@@ -1,122 +1,88 @@
-/* Both branches of FAME for whole texts. The file that includes it defines ENCODER, LANES and TARGET. */
+/* The encoder of one instruction set. The file that includes it defines ENCODER, LANES and TARGET. */
 #pragma once
 
 #include <stdlib.h>
 
+#include "encode_attention.h"
 #include "encode_problem.h"
-#include "outer_matrices.h"
-#include "outer_pairs.h"
-#include "outer_series.h"
-#include "step_attention.h"
+#include "step_kernel.h"
 
-#define QUERY_GROUP 4
+/* A sublayer takes about this many tokens from its input to its output before it reads the next. */
+#define GROUP_TOKENS 128
 
-/* One text. Its queries, keys and values are those of the first branch, in rows `stride` apart. */
-typedef struct {
-    const float *queries, *keys, *values;
-    float *out;
-    ptrdiff_t count, stride, width;
-} Text;
-
-/* weights[j] gets, in each lane, that query's weight of key j. Returns their sums. */
-INLINE vec weigh_keys(const vec *queries, const float *keys, ptrdiff_t stride, ptrdiff_t count, ptrdiff_t size,
-                      vec *weights) {
-    vec best = splat(-INFINITY), total = ZERO;
-    /* A last group that is short repeats a key, and `weights` has room for that. */
-    for (ptrdiff_t j = 0; j < count; j += KEY_GROUP) {
-        vec scores[KEY_GROUP];
-        const float *key[KEY_GROUP];
-        UNROLLED(n, KEY_GROUP) scores[n] = ZERO, key[n] = keys + (j + n < count ? j + n : j) * stride;
-        for (ptrdiff_t c = 0; c < size; c++) UNROLLED(n, KEY_GROUP) scores[n] += queries[c] * key[n][c];
-        UNROLLED(n, KEY_GROUP) best = larger(best, weights[j + n] = scores[n]);
+/* The first text that starts at or after `token`. */
+INLINE ptrdiff_t text_from(const Packed *p, ptrdiff_t token) {
+    ptrdiff_t low = 0, high = p->texts;
+    while (low < high) {
+        const ptrdiff_t middle = (low + high) / 2;
+        if (p->starts[middle] < token) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
-    const float scale = LOG2_E / sqrtf(size);
-    for (ptrdiff_t j = 0; j < count; j += KEY_GROUP) {
-        vec x[KEY_GROUP];
-        UNROLLED(n, KEY_GROUP) x[n] = larger(splat(-EXPONENT_LIMIT), (weights[j + n] - best) * scale);
-        exponentiate(x, KEY_GROUP, false);
-        UNROLLED(n, KEY_GROUP) if (j + n < count) total += weights[j + n] = x[n];
-    }
-    return total;
+    return low;
 }
 
-/* Writes the dot-product branch's share for one head. Each lane works for one query. */
-OUTLINE void encode_by_dot_product(const Packed *p, Text t, ptrdiff_t head, vec *scratch) {
-    const ptrdiff_t size = p->head_size, offset = head * size;
-    const float *query_rows = t.queries + offset, *key_rows = t.keys + offset;
-    ptrdiff_t stride = t.stride;
-    if (p->rotation) {
-        float *turned = (float *)take(&scratch, vectors_for(2 * t.count * size));
-        for (ptrdiff_t i = 0; i < t.count; i++) {
-            turn(turned + 2 * i * size, query_rows + i * stride, p->rotation + 2 * i * size, size);
-            turn(turned + (2 * i + 1) * size, key_rows + i * stride, p->rotation + 2 * i * size, size);
-        }
-        query_rows = turned, key_rows = turned + size, stride = 2 * size;
-    }
-    vec *queries = take(&scratch, size), *weights = scratch;
-    for (ptrdiff_t first = 0; first < t.count; first += LANES) {
-        rows_to_lanes(queries, 1, query_rows + first * stride, stride, t.count - first, size);
-        const vec factors = (1 - p->outer_share) / weigh_keys(queries, key_rows, stride, t.count, size, weights);
-        for (ptrdiff_t lane = 0; lane < LANES && first + lane < t.count; lane += QUERY_GROUP) {
-            for (ptrdiff_t c = 0; c < size; c += LANES) {
-                vec sums[QUERY_GROUP] = {0};
-                for (ptrdiff_t j = 0; j < t.count; j++) {
-                    const vec value = load(t.values + j * t.stride + offset + c, size - c);
-                    UNROLLED(n, QUERY_GROUP) sums[n] += ((const float *)&weights[j])[lane + n] * value;
-                }
-                UNROLLED(n, QUERY_GROUP) {
-                    const ptrdiff_t i = first + lane + n;
-                    if (i < t.count) store(t.out + i * t.width + offset + c, size - c, sums[n] * factors[lane + n]);
-                }
-            }
-        }
+/* From `wide` to `narrow`, for texts that fill the rows of `s`. */
+OUTLINE void attend_within_texts(const Step *s, const Sublayer *layer, const int64_t *starts, ptrdiff_t texts,
+                                 ptrdiff_t *keys_seen) {
+    const ptrdiff_t part = s->branches * s->width;
+    for (ptrdiff_t text = 0; text < texts; text++) {
+        const ptrdiff_t row = starts[text] - starts[0], count = starts[text + 1] - starts[text];
+        const float *rows = s->wide + row * 3 * part;
+        const Text t = {rows, rows + part, rows + 2 * part, s->narrow + row * s->width, count, 3 * part, s->width,
+                        layer->outer_share};
+        for (ptrdiff_t head = 0; head < s->heads; head++) encode_by_dot_product(s, t, head, (vec *)s->scratch);
+        if (s->branches == 2) encode_by_outer_product(s, t, keys_seen, (vec *)s->scratch);
     }
 }
 
-/* Adds the element-wise outer branch's share. Its channels never meet, so heads do not matter. */
-OUTLINE void encode_by_outer_product(const Packed *p, Text t, ptrdiff_t *keys_seen, vec *scratch) {
-    Panel panel = {.query_count = t.count, .key_count = t.count, .keys_seen = keys_seen, .spare = scratch};
-    panel.queries = take(&panel.spare, t.count);
-    panel.keys = take(&panel.spare, t.count);
-    panel.values = take(&panel.spare, t.count);
-    panel.outs = take(&panel.spare, t.count);
-    for (ptrdiff_t i = 0; i < t.count; i++) keys_seen[i] = t.count;
-    for (ptrdiff_t c = 0; c < t.width; c += LANES) {
-        for (ptrdiff_t i = 0, at = t.width + c; i < t.count; i++, at += t.stride) {
-            panel.queries[i] = p->outer_scale * load(t.queries + at, t.width - c);
-            panel.keys[i] = load(t.keys + at, t.width - c);
-            panel.values[i] = load(t.values + at, t.width - c);
-        }
-        if (!p->softmax) {
-            pairs_forward(panel, false);
-        } else if (!series_forward(&panel)) {
-            pairs_forward(panel, true);
-        }
-        for (ptrdiff_t i = 0; i < t.count; i++) {
-            float *out = t.out + i * t.width + c;
-            store(out, t.width - c, load(out, t.width - c) + p->outer_share * panel.outs[i]);
-        }
+/* One sublayer for the tokens from `first` on. Attention takes the whole texts that start among them. */
+OUTLINE void encode_group(const Packed *p, Step s, const Sublayer *layer, ptrdiff_t first, ptrdiff_t *keys_seen) {
+    ptrdiff_t end = first + GROUP_TOKENS < s.batch ? first + GROUP_TOKENS : s.batch;
+    const ptrdiff_t text = text_from(p, first), texts = text_from(p, end) - text;
+    if (layer->kind == SELF_ATTENTION) first = p->starts[text], end = p->starts[text + texts];
+    s.hidden += first * s.width;
+    s.batch = end - first;
+    open_sublayer(&s, layer);
+    if (layer->kind == SELF_ATTENTION) {
+        attend_within_texts(&s, layer, p->starts + text, texts, keys_seen);
+    } else {
+        activate(&s, layer);
     }
+    close_sublayer(&s, layer);
 }
 
 TARGET bool ENCODER(const Packed *p) {
-    /* Enough for either branch. The spare vector is room to align the rest. */
-    const ptrdiff_t per_token = 4 + SPARE_PER_QUERY + SPARE_PER_KEY + vectors_for(2 * p->head_size);
-    const ptrdiff_t vectors = per_token * p->longest + p->head_size + KEY_GROUP;
-    void *memory = calloc(1 + vectors, sizeof(vec));
-    ptrdiff_t *keys_seen = calloc(1 + p->longest, sizeof(ptrdiff_t));
-    const bool allocated = memory && keys_seen;
-    const ptrdiff_t width = p->heads * p->head_size, part = p->branches * width;
-#pragma omp for schedule(dynamic, 4) nowait
-    for (ptrdiff_t text = 0; text < p->texts; text++) {
-        if (!allocated) continue;
-        vec *scratch = (vec *)((char *)memory + -(uintptr_t)memory % sizeof(vec));
-        const ptrdiff_t start = text ? p->ends[text - 1] : 0, count = p->ends[text] - start;
-        const float *rows = p->projected + start * 3 * part;
-        const Text t = {rows, rows + part, rows + 2 * part, p->out + start * width, count, 3 * part, width};
-        for (ptrdiff_t head = 0; head < p->heads; head++) encode_by_dot_product(p, t, head, scratch);
-        if (p->branches == 2) encode_by_outer_product(p, t, keys_seen, scratch);
+    Step s = *p->stack;
+    const ptrdiff_t size = s.width / s.heads, rows = GROUP_TOKENS + p->longest;
+    ptrdiff_t widest = 0;
+    for (ptrdiff_t n = 0; n < s.depth; n++) {
+        if (s.sublayers[n].in.outputs > widest) widest = s.sublayers[n].in.outputs;
     }
+    /* The scratch is enough for either branch. The spare vector is room to align the rest. */
+    const ptrdiff_t per_token = 4 + SPARE_PER_QUERY + SPARE_PER_KEY + vectors_for(2 * size);
+    const ptrdiff_t scratch = per_token * p->longest + size + KEY_GROUP, room = vectors_for(rows * widest);
+    void *memory = malloc((1 + 2 * room + TILE_VECTORS * widest + scratch) * sizeof(vec));
+    ptrdiff_t *keys_seen = malloc(p->longest * sizeof(ptrdiff_t));
+    const bool allocated = memory && keys_seen;
+    if (allocated) {
+        vec *spare = (vec *)((char *)memory + -(uintptr_t)memory % sizeof(vec));
+        s.narrow = (float *)take(&spare, room);
+        s.wide = (float *)take(&spare, room);
+        s.lanes = (float *)take(&spare, TILE_VECTORS * widest);
+        s.scratch = (float *)spare;
+    }
+    for (const Sublayer *layer = s.sublayers; layer < s.sublayers + s.depth; layer++) {
+#pragma omp for schedule(dynamic)
+        for (ptrdiff_t first = 0; first < s.batch; first += GROUP_TOKENS) {
+            /* A team of one, or the loops of a decoding step would be shared with threads that are elsewhere. */
+#pragma omp parallel num_threads(1)
+            if (allocated) encode_group(p, s, layer, first, keys_seen);
+        }
+    }
+    if (s.pre_norm) normalize(&s, &s.final_norm, s.hidden);
     free(memory);
     free(keys_seen);
     return allocated;

@@ -4,6 +4,7 @@ torch has no public way to ask whether a call is being traced or transformed. Th
 all in this module, and tests/kernels/test_registration.py covers them.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -32,20 +33,43 @@ def fused_outer_attention(
     query_mask: Tensor | None,
     *settings: Any,
 ) -> Tensor:
-    """Attend with checked arguments. A decoding step skips the dispatcher, which costs more than its sums."""
+    """Attend with checked arguments. A plain call skips the dispatcher, which costs as much as its sums."""
     if forward_ad._current_level >= 0:
         _refuse_tangents(query, key, value)
     if _is_observed(query, key, value) or not (query.numel() and key.numel()):
         return torch.ops.paradox_hit.outer_attention.default(
             query, key, value, key_mask, query_mask, *settings
         )
+    if torch.is_grad_enabled() and (query.requires_grad or key.requires_grad or value.requires_grad):
+        return _Eager.apply(query, key, value, key_mask, query_mask, Settings(*settings))
     return launcher(settings[-1]).forward(query, key, value, key_mask, query_mask, Settings(*settings))
 
 
-def is_plain_inference(tensor: Tensor, *weights: Tensor) -> bool:
+class _Eager(torch.autograd.Function):
+    """What the registered operators compute, where nothing but autograd looks on."""
+
+    @staticmethod
+    def forward(ctx: Any, *inputs: Any) -> Tensor:
+        ctx.save_for_backward(*inputs[:5])
+        ctx.settings = inputs[5]
+        return launcher(ctx.settings.backend).forward(*inputs)
+
+    @staticmethod
+    def backward(ctx: Any, grad_out: Tensor) -> tuple[Tensor | None, ...]:
+        inputs, settings = ctx.saved_tensors, ctx.settings
+        if torch.is_grad_enabled() or _is_observed(grad_out):
+            grads = torch.ops.paradox_hit.outer_attention_backward.default(grad_out, *inputs, *settings)
+        else:
+            grads = launcher(settings.backend).backward(grad_out, *inputs, settings)
+        return *grads, None, None, None
+
+
+def is_plain_inference(tensor: Tensor, weights: Iterable[Tensor]) -> bool:
     """Whether a kernel that torch knows nothing of may compute from these."""
-    needs_grad = torch.is_grad_enabled() and any(weight.requires_grad for weight in weights)
-    return not (_is_observed(tensor, tensor, tensor) or needs_grad or forward_ad._current_level >= 0)
+    needs_grad = torch.is_grad_enabled() and (
+        tensor.requires_grad or any(weight.requires_grad for weight in weights)
+    )
+    return not (_is_observed(tensor) or needs_grad or forward_ad._current_level >= 0)
 
 
 def _refuse_tangents(*tensors: Tensor) -> None:
@@ -56,12 +80,12 @@ def _refuse_tangents(*tensors: Tensor) -> None:
         )
 
 
-def _is_observed(query: Tensor, key: Tensor, value: Tensor) -> bool:
-    """Whether autograd, a tracer or a tensor subclass has to see the call."""
+def _is_observed(*tensors: Tensor) -> bool:
+    """Whether a tracer, a transform or a tensor subclass has to see the call."""
     return (
         torch.compiler.is_compiling()
-        or (torch.is_grad_enabled() and (query.requires_grad or key.requires_grad or value.requires_grad))
-        or not (type(query) is type(key) is type(value) is Tensor)
+        or any(type(tensor) is not Tensor for tensor in tensors)
+        or any(map(torch._C._functorch.is_legacy_batchedtensor, tensors))
         or torch._C._len_torch_dispatch_stack() > 0
         or torch._C._are_functorch_transforms_active()
         or torch._C._is_tracing()

@@ -167,18 +167,12 @@ static PyObject *encode(PyObject *module, PyObject *args) {
     Packed p;
     const char *name;
     int threads;
-    unsigned long long projected, out, ends, rotation;
-    if (!PyArg_ParseTuple(args, "siKKKKnnnnnffp", &name, &threads, &projected, &out, &ends, &rotation, &p.texts,
-                          &p.longest, &p.heads, &p.head_size, &p.branches, &p.outer_share, &p.outer_scale,
-                          &p.softmax)) {
-        return NULL;
-    }
+    unsigned long long stack, starts;
+    if (!PyArg_ParseTuple(args, "siKKnn", &name, &threads, &stack, &starts, &p.texts, &p.longest)) return NULL;
     const InstructionSet *set = find_instruction_set(name);
     if (!set) return NULL;
-    p.projected = (const float *)(uintptr_t)projected;
-    p.out = (float *)(uintptr_t)out;
-    p.ends = (const int64_t *)(uintptr_t)ends;
-    p.rotation = (const float *)(uintptr_t)rotation;
+    p.stack = (const Step *)(uintptr_t)stack;
+    p.starts = (const int64_t *)(uintptr_t)starts;
 
     bool succeeded = true;
     PyThreadState *state = PyEval_SaveThread();
@@ -200,7 +194,7 @@ static PyObject *backends(PyObject *module, PyObject *unused) {
 static PyMethodDef methods[] = {
     {"attend", attend, METH_VARARGS, "Run the forward pass or, given three tensors for gradients, the backward."},
     {"step", step, METH_VARARGS, "Run the decoding step that the structure at an address describes."},
-    {"encode", encode, METH_VARARGS, "Run both branches of self-attention on packed texts."},
+    {"encode", encode, METH_VARARGS, "Run the encoder that the structure at an address describes."},
     {"backends", backends, METH_NOARGS, "Name the kernels that this processor can run, fastest first."},
     {NULL},
 };

@@ -9,10 +9,27 @@ INLINE ptrdiff_t elementwise_scratch(const Problem *p) {
     return (3 + SPARE_PER_QUERY) * p->queries + (4 + SPARE_PER_KEY) * p->keys;
 }
 
-INLINE Panel gather_panel(const Head *head, ptrdiff_t channel) {
+/* The panel after the one at `channel`: the head's next channels, or the next head's first. */
+INLINE Upcoming panel_after(const Head *head, ptrdiff_t channel) {
+    const Problem *p = head->problem;
+    const Tensor *tensors[] = {&p->query, &p->key, &p->value, &p->out, &p->grad_query, &p->grad_key, &p->grad_value};
+    Head next = *head;
+    if ((channel += LANES) >= p->channels) channel = 0, next.index++;
+    if (next.index == p->heads) next.index = 0, next.text++;
+    if (next.text == p->batch) return (Upcoming){0};
+    Upcoming upcoming = {.rows = p->queries < p->keys ? p->queries : p->keys, .tensors = p->backward ? MOST_UPCOMING : 4};
+    for (int n = 0; n < upcoming.tensors; n++) {
+        upcoming.row[n] = row_of(&next, tensors[n], 0) + channel;
+        upcoming.stride[n] = tensors[n]->row_stride;
+    }
+    return upcoming;
+}
+
+INLINE Panel gather_panel(const Head *head, ptrdiff_t channel, Upcoming *upcoming) {
     const Problem *p = head->problem;
     const ptrdiff_t queries = head->queries.count, keys = head->keys.count;
     Panel panel = {.query_count = queries, .key_count = keys, .keys_seen = head->keys_seen, .spare = head->scratch};
+    panel.upcoming = upcoming;
     panel.queries = take(&panel.spare, queries);
     panel.outs = take(&panel.spare, queries);
     panel.grad_queries = take(&panel.spare, queries);
@@ -29,7 +46,8 @@ INLINE Panel gather_panel(const Head *head, ptrdiff_t channel) {
 INLINE void elementwise_forward(const Head *head, bool softmax) {
     const Problem *p = head->problem;
     for (ptrdiff_t channel = 0; channel < p->channels; channel += LANES) {
-        const Panel panel = gather_panel(head, channel);
+        Upcoming upcoming = panel_after(head, channel);
+        const Panel panel = gather_panel(head, channel, &upcoming);
         if (!softmax || !series_forward(&panel)) pairs_forward(panel, softmax);
         scatter(head, &p->out, head->queries, channel, panel.outs, 1, 1);
     }
@@ -38,7 +56,8 @@ INLINE void elementwise_forward(const Head *head, bool softmax) {
 INLINE void elementwise_backward(const Head *head, bool softmax) {
     const Problem *p = head->problem;
     for (ptrdiff_t channel = 0; channel < p->channels; channel += LANES) {
-        const Panel panel = gather_panel(head, channel);
+        Upcoming upcoming = panel_after(head, channel);
+        const Panel panel = gather_panel(head, channel, &upcoming);
         gather(head, &p->out, head->queries, channel, panel.outs, 1, 1);
         if (!softmax || !series_backward(&panel)) pairs_backward(panel, softmax);
         scatter(head, &p->grad_query, head->queries, channel, panel.grad_queries, 1, p->scale);

@@ -39,7 +39,7 @@ INLINE void multiply_tile(Product *product, Strides strides, ptrdiff_t row, ptrd
     }
     ptrdiff_t fetched = 0;
     for (ptrdiff_t k = 0; k < p.depth; k++, left += strides.left_depth, right += stride) {
-        if (fetched < p.upcoming_count) __builtin_prefetch(p.upcoming + fetched), fetched += LINE_FLOATS;
+        if (fetched < p.upcoming_count) __builtin_prefetch(p.upcoming + fetched, 0, 2), fetched += LINE_FLOATS;
         UNROLLED(r, rows) {
             UNROLLED(v, vectors) sums[r][v] += left[r * strides.left_row] * load(right + v * LANES, LANES);
         }

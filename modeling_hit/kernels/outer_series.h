@@ -29,14 +29,17 @@ typedef struct {
     vec taylor[MOST_TERMS];   /* reach^p / p! */
     vec query_span, key_span; /* Their product is the reach. */
     vec *s, *u;
+    Upcoming *upcoming;
     /* Σ_j u_j^p and Σ_j u_j^p · v_j. A derivative needs one more power, and they come in twos. */
     vec key_moments[MOST_TERMS + 2], value_moments[MOST_TERMS + 2];
 } Series;
 
-/* moments[p] = Σ_n weights[n] · points[n]^p, for p < powers. Without weights, each is 1. */
-OUTLINE void sum_moments(vec *moments, int powers, const vec *points, const vec *weights, ptrdiff_t count) {
+/* moments[p] = Σ_n weights[n] · points[n]^p, for each power that is needed. Without weights, each is 1. */
+OUTLINE void sum_moments(vec *moments, const Series *series, const vec *points, const vec *weights, ptrdiff_t count) {
+    const int powers = series->terms + 2;
     for (int p = 0; p < powers; p++) moments[p] = ZERO;
     for (ptrdiff_t first = 0; first < count; first += POINT_GROUP) {
+        fetch_a_row(series->upcoming);
         vec x[POINT_GROUP], square[POINT_GROUP], term[POINT_GROUP];
         UNROLLED(n, POINT_GROUP) {
             x[n] = term[n] = ZERO;
@@ -60,6 +63,7 @@ OUTLINE bits sum_series(vec *sums, const Series *series, const vec *moments, con
     for (int p = 0; p < terms; p++) coefficients[p] = series->taylor[p] * moments[p];
     bits cancelled = {0};
     for (ptrdiff_t first = 0; first < count; first += POINT_GROUP) {
+        fetch_a_row(series->upcoming);
         vec square[POINT_GROUP], even[POINT_GROUP], odd[POINT_GROUP];
         UNROLLED(n, POINT_GROUP) {
             square[n] = first + n < count ? points[first + n] * points[first + n] : ZERO;
@@ -110,6 +114,7 @@ INLINE bool expand(const Panel *panel, Series *series, vec **spare, vec *totals,
     extend_range(&range, panel->keys, keys);
     vec centre = 0.5f * range.lowest + 0.5f * range.highest, query_span = splat(SMALLEST_SPAN);
     for (ptrdiff_t i = 0; i < queries; i++) query_span = larger(magnitude(panel->queries[i]), query_span);
+    series->upcoming = panel->upcoming;
     series->query_span = query_span;
     series->key_span = larger(splat(SMALLEST_SPAN), larger(range.highest - centre, centre - range.lowest));
     if (!truncate_series(series, affordable < MOST_TERMS ? affordable : MOST_TERMS)) return false;
@@ -119,9 +124,9 @@ INLINE bool expand(const Panel *panel, Series *series, vec **spare, vec *totals,
     for (ptrdiff_t i = 0; i < queries; i++) s[i] = panel->queries[i] * per_query_span;
     for (ptrdiff_t j = 0; j < keys; j++) u[j] = (panel->keys[j] - centre) * per_key_span;
 
-    sum_moments(series->key_moments, series->terms + 2, u, NULL, keys);
+    sum_moments(series->key_moments, series, u, NULL, keys);
     if (any(sum_series(totals, series, series->key_moments, s, queries))) return false;
-    sum_moments(series->value_moments, series->terms + 2, u, panel->values, keys);
+    sum_moments(series->value_moments, series, u, panel->values, keys);
     sum_series(outs, series, series->value_moments, s, queries);
     for (ptrdiff_t i = 0; i < queries; i++) outs[i] /= totals[i];
     return true;
@@ -152,10 +157,10 @@ OUTLINE bool series_backward(const Panel *panel) {
     }
 
     vec moments[MOST_TERMS + 2], *out_sums = take(&spare, keys), *grad_keys = panel->grad_keys;
-    sum_moments(moments, series.terms + 2, series.s, shares, queries);
+    sum_moments(moments, &series, series.s, shares, queries);
     sum_series(panel->grad_values, &series, moments, series.u, keys);
     sum_series(grad_keys, &series, moments + 1, series.u, keys);
-    sum_moments(moments, series.terms + 2, series.s, out_shares, queries);
+    sum_moments(moments, &series, series.s, out_shares, queries);
     sum_series(out_sums, &series, moments + 1, series.u, keys);
     for (ptrdiff_t j = 0; j < keys; j++) {
         grad_keys[j] = (grad_keys[j] * panel->values[j] - out_sums[j]) * series.query_span;

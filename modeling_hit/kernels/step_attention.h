@@ -15,7 +15,13 @@ typedef struct {
     float *query, *keys, *values;
     const unsigned char *mask;
     ptrdiff_t count, size;
+    ptrdiff_t next_head; /* How far on its keys and values lie. They are fetched while this head is summed. */
 } Branch;
+
+INLINE void fetch_next_head(Branch b, ptrdiff_t at) {
+    __builtin_prefetch(b.keys + b.next_head + at, 0, 2);
+    __builtin_prefetch(b.values + b.next_head + at, 0, 2);
+}
 
 /* RoPE for one head. `to` may be `head`. */
 INLINE void turn(float *to, const float *head, const float *rotation, ptrdiff_t size) {
@@ -37,7 +43,7 @@ INLINE void attend_by_dot_product(Branch b, float share, vec *scratch, float *ou
         if (!b.mask[j]) continue;
         vec products = ZERO;
         for (ptrdiff_t c = 0; c < b.size; c += LANES) {
-            __builtin_prefetch(b.values + j * b.size + c);
+            fetch_next_head(b, j * b.size + c);
             products += load(b.query + c, b.size - c) * load(b.keys + j * b.size + c, b.size - c);
         }
         weights[seen] = scale * sum_of(products);
@@ -67,6 +73,7 @@ INLINE void attend_by_outer_product(Branch b, float share, float scale, bool sof
         ptrdiff_t seen = 0;
         for (ptrdiff_t j = 0; j < b.count; j++) {
             if (!b.mask[j]) continue;
+            fetch_next_head(b, j * b.size + c);
             keys[seen] = load(b.keys + j * b.size + c, b.size - c);
             values[seen++] = load(b.values + j * b.size + c, b.size - c);
         }
@@ -85,6 +92,7 @@ INLINE Branch open_branch(const Step *s, const Sublayer *layer, ptrdiff_t row, p
     b.query = s->wide + row * layer->in.outputs + branch * s->width + head * size;
     b.keys = layer->known + (2 * s->rows[row] * heads + branch * s->heads + head) * span;
     b.values = b.keys + heads * span;
+    b.next_head = span;
     if (layer->kind == SELF_ATTENTION) {
         float *key = b.query + heads * size, *value = key + heads * size;
         if (s->rotation && branch == 0) {

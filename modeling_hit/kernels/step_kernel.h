@@ -7,15 +7,21 @@ OUTLINE void normalize(const Step *s, const Norm *norm, float *to) {
 #pragma omp for schedule(static)
     for (ptrdiff_t row = 0; row < s->batch; row++) {
         const float *x = s->hidden + row * s->width;
-        float mean = 0, squares = 0;
-#pragma omp simd reduction(+ : mean)
-        for (ptrdiff_t c = 0; c < s->width; c++) mean += x[c];
-        mean /= s->width;
-#pragma omp simd reduction(+ : squares)
-        for (ptrdiff_t c = 0; c < s->width; c++) squares += (x[c] - mean) * (x[c] - mean);
-        const float scale = 1 / sqrtf(squares / s->width + norm->epsilon);
-        for (ptrdiff_t c = 0; c < s->width; c++) {
-            to[row * s->width + c] = (x[c] - mean) * scale * norm->weight[c] + norm->bias[c];
+        const ptrdiff_t width = s->width;
+        vec sums = ZERO, squares = ZERO;
+        for (ptrdiff_t c = 0; c < width; c += LANES) sums += load(x + c, width - c);
+        const float mean = sum_of(sums) / width;
+        ptrdiff_t whole = 0;
+        for (; whole + LANES <= width; whole += LANES) {
+            const vec centred = load(x + whole, LANES) - mean;
+            squares += centred * centred;
+        }
+        float total = sum_of(squares);
+        for (ptrdiff_t c = whole; c < width; c++) total += (x[c] - mean) * (x[c] - mean);
+        const float scale = 1 / sqrtf(total / width + norm->epsilon);
+        for (ptrdiff_t c = 0, left = width; left > 0; c += LANES, left -= LANES) {
+            const vec scaled = (load(x + c, left) - mean) * scale;
+            store(to + row * width + c, left, scaled * load(norm->weight + c, left) + load(norm->bias + c, left));
         }
     }
 }
@@ -41,13 +47,23 @@ OUTLINE void activate(const Step *s, const Sublayer *layer) {
     }
 }
 
+/* From `hidden` to `wide`. */
+INLINE void open_sublayer(const Step *s, const Sublayer *layer) {
+    if (s->pre_norm) normalize(s, &layer->norm, s->narrow);
+    project(s, &layer->in, s->pre_norm ? s->narrow : s->hidden, s->wide, false);
+}
+
+/* From `narrow` back to `hidden`. */
+INLINE void close_sublayer(const Step *s, const Sublayer *layer) {
+    project(s, &layer->out, s->narrow, s->hidden, true);
+    if (!s->pre_norm) normalize(s, &layer->norm, s->hidden);
+}
+
 TARGET void STEPPER(const Step *s) {
     for (const Sublayer *layer = s->sublayers; layer < s->sublayers + s->depth; layer++) {
-        if (s->pre_norm) normalize(s, &layer->norm, s->narrow);
-        project(s, &layer->in, s->pre_norm ? s->narrow : s->hidden, s->wide, false);
+        open_sublayer(s, layer);
         (layer->kind <= CROSS_ATTENTION ? attend : activate)(s, layer);
-        project(s, &layer->out, s->narrow, s->hidden, true);
-        if (!s->pre_norm) normalize(s, &layer->norm, s->hidden);
+        close_sublayer(s, layer);
     }
     if (s->pre_norm) normalize(s, &s->final_norm, s->hidden);
     project(s, &s->output, s->hidden, s->logits, false);

@@ -1,4 +1,4 @@
-/* One token of decoding for each live row of a batch. step.py declares the same structures, and fills them. */
+/* One token of decoding for each live row of a batch. sublayers.py declares the same structures. */
 #pragma once
 
 #include <stdbool.h>

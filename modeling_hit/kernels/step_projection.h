@@ -62,7 +62,7 @@ INLINE void project_lanes(const Linear *linear, const vec *lanes, float *to, boo
     const float *weight = linear->weight + first * inputs;
     vec sums[LANES * TILE_VECTORS] = {0};
     Product product = {(float *)sums, weight, (const float *)lanes, count, inputs, vectors,
-                       .upcoming = weight + TILE_ROWS * inputs, .upcoming_count = count * inputs};
+                       .upcoming = weight + LANES * inputs, .upcoming_count = count * inputs};
     multiply_with(&product, (Strides){vectors * LANES, inputs, 1});
     const vec bias = linear->bias ? load(linear->bias + first, count) : ZERO;
     UNROLLED(v, vectors) {

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from modeling_hit.errors import ModelInputError
-from modeling_hit.released import SHIPPED_TAGGER, released_checkpoint
 from paradox_hit.atomic import atomic_file, check_writable
 from paradox_hit.errors import InputError
 
@@ -34,7 +33,7 @@ def architecture_of(folder: Path) -> str:
 
 def released_folders() -> list[Path]:
     """Those of the released models that can have a graph."""
-    configs = sorted(Path(released_checkpoint(SHIPPED_TAGGER)).parent.glob("hit-*/config.json"))
+    configs = sorted(Path(str(files("paradox_hit_models"))).resolve().glob("hit-*/config.json"))
     return [config.parent for config in configs if architecture_of(config.parent) in _WITH_A_GRAPH]
 
 
@@ -48,7 +47,8 @@ def cached_graph(folder: Path) -> "Graph | None":
     except InputError as error:
         logger.warning("%s Set %s to start quickly. This run uses torch.", error, CACHE_VARIABLE)
         return None
-    logger.warning("Converting %s to ONNX, once, in %s.", folder.name, file.parent)
+    if sys.stderr.isatty():  # as with progress bars, a log has no use for it
+        logger.warning("Converting %s to ONNX, once, in %s.", folder.name, file.parent)
     # In a process of its own, so that this one stays free of torch. It must import what this one does.
     done = subprocess.run(
         [sys.executable, "-P", "-m", "paradox_hit.serving", folder.name],

@@ -64,7 +64,7 @@ def onnx_tagger(checkpoint: str, device: str) -> BaseTagger | None:
 
 def onnx_standard_spellings() -> Callable[[Iterable[str]], dict[str, str]] | None:
     """The released `Speller.standard_spellings`. None where torch should run it."""
-    folder = Path(released_checkpoint(SHIPPED_TRANSLITERATOR))
+    folder = Path(released_checkpoint(SHIPPED_TRANSLITERATOR)).resolve()
     if not (
         _suits_onnx(str(folder), "cpu") and folder in released_folders() and (graph := cached_graph(folder))
     ):
@@ -112,13 +112,18 @@ def _suits_onnx(checkpoint: str, device: str) -> bool:
 
 def _on_onnx(kind: type[OnOnnx], checkpoint: str) -> OnOnnx | None:
     from modeling_hit.onnx_models import OnnxTokenizer
+    from paradox_hit.serving.handover import HANDING_OVER
 
     if _is_exported(checkpoint):
         return kind.from_pretrained(checkpoint)
-    folder = Path(released_checkpoint(checkpoint))
+    folder = Path(released_checkpoint(checkpoint)).resolve()
     if folder not in released_folders() or architecture_of(folder) != kind.architecture:
         return None
-    return kind(graph, OnnxTokenizer(folder)) if (graph := cached_graph(folder)) else None
+    if not (graph := cached_graph(folder)):
+        return None
+    if os.environ.get(RUNTIME_VARIABLE) == "onnx":
+        return kind(graph, OnnxTokenizer(folder))
+    return cast(OnOnnx, HANDING_OVER[kind](graph, folder))
 
 
 def _on_torch(kind: type[OnTorch], checkpoint: str, device: str, job: str) -> OnTorch:

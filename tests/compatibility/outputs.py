@@ -3,10 +3,10 @@
 import shutil
 
 import torch
-from paradox_hit.tasks.generation import load_writer, parse_arguments, train_paradox
 from transformers import AutoModelForSeq2SeqLM
 
 from paradox_hit.checkpoints import load_checkpoint
+from paradox_hit.tasks.generation import load_writer, parse_arguments, train_paradox
 
 TEXT = "Kal ka match मज़ेदार tha!"
 SIZES = (

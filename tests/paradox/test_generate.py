@@ -1,8 +1,11 @@
+from copy import deepcopy
+
 import pytest
 import torch
 from torch.testing import assert_close
 from transformers.generation import BaseStreamer
 
+from modeling_paradox import ParadoxConfig
 from modeling_paradox.logits_processors import ScoreDraws
 
 STRATEGIES = {
@@ -49,6 +52,24 @@ def test_dropping_finished_rows_keeps_the_tokens_of_the_stock_loop(model, batch)
     assert rows[-1] < max(rows)
     stock = generate(model, **batch, **arguments, decoder_input_ids=SEEDS, return_dict_in_generate=True)
     assert torch.equal(lean, stock.sequences)
+
+
+@pytest.mark.parametrize("least", [{"min_length": 7}, {"min_new_tokens": 3}])
+def test_a_least_length_holds_as_in_the_stock_loop(model, batch, least):
+    ends = list(range(2, model.config.vocab_size - 3))
+    arguments = {**batch, "do_sample": True, "eos_token_id": ends, "decoder_input_ids": SEEDS}
+    lean = generate(model, **arguments, **least)
+    assert torch.equal(lean, generate(model, **arguments, **least, return_dict_in_generate=True).sequences)
+    assert not torch.equal(lean, generate(model, **arguments))
+
+
+def test_a_deep_copy_of_the_config_shares_nothing():
+    config = ParadoxConfig(persona2id={"asha": 1}, registers=["tweet"])
+    twin = deepcopy(config)
+    assert twin.to_dict() == config.to_dict()
+    twin.persona2id.clear()
+    twin.registers.clear()
+    assert (config.persona2id, config.registers) == ({"asha": 1}, ["tweet"])
 
 
 @pytest.mark.parametrize("beams", [1, 3])

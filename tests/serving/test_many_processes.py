@@ -1,6 +1,8 @@
 """The models in other processes: under `datasets.map`, and on Spark. The texts are model-written."""
 
+import os
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -50,6 +52,8 @@ def test_the_models_pickle_and_run_in_two_processes_after_running_on_two_threads
 
 def test_the_example_tags_a_folder_of_parquet_files_on_spark(tmp_path):
     pytest.importorskip("pyspark")
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        pytest.skip("Spark needs Java")
     rows = pandas.DataFrame({"id": range(5), "text": [*TEXTS, None]})
     (tmp_path / "in").mkdir()
     rows[:2].to_parquet(tmp_path / "in" / "a.parquet", index=False)

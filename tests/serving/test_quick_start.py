@@ -2,18 +2,21 @@
 
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from modeling_hit import TextClassifier, WordTagger
 from modeling_hit.onnx_models import OnnxTagger
 from modeling_hit.released import released_checkpoint
 from paradox_hit.serving import graph_cache
+from paradox_hit.serving.handover import QuickClassifier, QuickTagger
 from paradox_hit.serving.loading import load_classifier, load_tagger
 
 TEXTS = ["mujhe ghar jaana hai bro", "", "मुझे यह किताब पढ़नी है 😂", "what a bakwas movie yaar! " * 20]
@@ -56,6 +59,21 @@ def test_a_command_gives_torchs_results_without_importing_it(cache, command, nam
     assert list(map(json.loads, split(quick.stdout))) == close_to(expected)
 
 
+@pytest.mark.parametrize(("kind", "name"), [(QuickTagger, "lid"), (QuickClassifier, "sentiment")])
+def test_torch_takes_over_a_long_input_and_the_labels_stay(cache, kind, name, monkeypatch):
+    monkeypatch.setattr("paradox_hit.serving.handover.WORDS_BEFORE_TORCH", 200)
+    folder = LID.with_name(f"hit-hinglish-{name}")
+    model = pickle.loads(pickle.dumps(kind(graph_cache.cached_graph(folder), folder)))
+    before = model(TEXTS)
+    assert model.successor is None
+    model(TEXTS)
+    model.graph = None
+    for ours, expected in zip(model(TEXTS), before, strict=True):
+        assert np.ravel(np.array(ours, object)).tolist() == close_to(
+            np.ravel(np.array(expected, object)).tolist()
+        )
+
+
 def test_a_graph_is_made_once(cache, monkeypatch):
     monkeypatch.setenv("PARADOX_HIT_RUNTIME", "onnx")
     assert isinstance(load_tagger(), OnnxTagger)
@@ -84,6 +102,17 @@ def test_other_weights_or_other_code_get_another_graph(monkeypatch, tmp_path):
     (tmp_path / "fame.py").write_text("# a new release")
     monkeypatch.setattr(graph_cache, "files", lambda _: tmp_path)
     assert len({*names, graph_cache._file_of(folder)}) == 3
+
+
+def test_only_a_models_newest_graphs_are_kept(monkeypatch, tmp_path):
+    monkeypatch.setenv("PARADOX_HIT_CACHE", str(tmp_path))
+    monkeypatch.setattr(graph_cache, "_export", lambda _: b"")
+    old = [tmp_path / f"{LID.name}.{age:016x}.onnx" for age in range(4)]
+    others = [tmp_path / f"{LID.name}.mine.onnx", tmp_path / f"hit-hinglish-pos.{0:016x}.onnx"]
+    for age, file in enumerate([*old, *others]):
+        file.touch()
+        os.utime(file, (0, 1000 - age))
+    assert {graph_cache.make_graph(LID), *old[:2], *others} == set(tmp_path.iterdir())
 
 
 def test_torch_takes_over_where_the_cache_cannot_be_written(monkeypatch, tmp_path, caplog):
