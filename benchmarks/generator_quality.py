@@ -49,17 +49,23 @@ def print_texts(
         *(text for one in TEXT_SOURCES.values() for text in one.read()),
     ]
     known, hashes = {word for text in public for word in plain_words(text)}, load_hashes(checkpoint)
-    systems = {"generated": draw(generator, TEXTS, seed), "real": Random(seed).sample(real, TEXTS)}
+    systems = {
+        "real tweet": Random(seed).sample(real, TEXTS),
+        "generated tweet": draw(generator, TEXTS, seed),
+    }
+    for register in (generator.model.config.registers or [])[1:]:
+        systems[f"generated {register}"] = draw(generator, TEXTS, seed, register=register)
     for name, texts in systems.items():
         sequences = [plain_words(text) for text in texts]
         words = [word for sequence in sequences for word in sequence]
         pairs = [pair for sequence in sequences for pair in pairwise(sequence)]
         print(
-            f"{TEXTS} {name} tweets: {np.mean([word not in known for word in words]):.2%} of words are in no "
+            f"{TEXTS} {name}s: {np.mean([word not in known for word in words]):.2%} of words are in no "
             f"public training text, {len(words) / TEXTS:.1f} words a text, "
             f"{len(set(pairs)) / len(pairs):.0%} distinct word pairs, "
             f"{np.mean([text_hash(text) in hashes for text in texts]):.2%} copies, "
-            f"{sum(map(is_abusive, texts))} with a listed abusive word"
+            f"{sum(map(is_abusive, texts))} with a listed abusive word",
+            flush=True,
         )
     unfiltered = draw(generator, TEXTS, seed, allow_abusive=True)
     print(f"With allow_abusive, {sum(map(is_abusive, unfiltered))} have a listed word.", flush=True)

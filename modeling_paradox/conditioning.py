@@ -1,6 +1,7 @@
 """A persona, a register and a request for mixing, as vectors. Nothing here knows the network."""
 
 import math
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
@@ -27,6 +28,14 @@ def checked_ids(ids: Tensor | None, count: int, batch: int, kind: str) -> Tensor
             f"this model's ids run from 0 to {count - 1}."
         )
     return one_per_row(ids, batch, f"{kind}_ids").long()
+
+
+def by_register(
+    values: Mapping[str, float], default: float, ids: Tensor | None, config: ParadoxConfig, batch: int
+) -> Tensor:
+    """For each row, the value that is named for its register: [B]."""
+    table = torch.tensor([values.get(name, default) for name in config.registers or ()])
+    return table[checked_ids(ids, len(table), batch, "register").cpu()]
 
 
 class ContextualPersona(nn.Module):

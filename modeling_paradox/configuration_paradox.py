@@ -57,7 +57,9 @@ class ParadoxConfig(FameConfig):
             training texts, as a factor of the log-odds. With None, `generate` does not steer unasked.
         registers: The kinds of text that the model can be asked for. The first is the default.
         fluency: What `generate` asks of a model with registers: from 0, text as people type it, to 1, short
-            and carefully written sentences.
+            and carefully written sentences. A dict names each register's own.
+        persona_gain: Outside training, how strongly a persona's embedding acts in each register, by its name.
+            The default is 1. The embedding holds an author's subjects, which seldom suit another register.
         best_of: How many draws the pipeline makes for each text, to keep the most fluent. With None the model
             has no `log_frequencies` to rank them by.
         persona_spellings: How each persona types common words, as "nahi=nhi hai=h". Cool sampling keeps to
@@ -96,7 +98,8 @@ class ParadoxConfig(FameConfig):
     steering_gain: float = 1.0
     habit_contrast: float | None = None
     registers: list[str] | None = None
-    fluency: float = 0.0
+    fluency: float | dict[str, float] = 0.0
+    persona_gain: dict[str, float] | None = None
     best_of: int | None = None
     persona_spellings: dict[str, str] | None = None
     history_size: int = 1
@@ -130,6 +133,11 @@ class ParadoxConfig(FameConfig):
         if name is not None and name not in self.registers:
             raise ModelInputError(f"register is {name!r}, but must be one of: {', '.join(self.registers)}.")
         return 0 if name is None else self.registers.index(name)
+
+    def register_fluencies(self) -> dict[str, float]:
+        if isinstance(self.fluency, dict):
+            return self.fluency
+        return dict.fromkeys(self.registers or (), self.fluency)
 
     def persona_id(self, name: str | None) -> int:
         """None, or "unknown" where no author is called so, is the unknown persona."""

@@ -21,7 +21,7 @@ from transformers.integrations import is_deepspeed_zero3_enabled, is_fsdp_manage
 from modeling_hit.errors import ModelInputError
 from modeling_hit.layers import decoder_cache
 from modeling_hit.stepping import fastest_stepper
-from modeling_paradox.conditioning import checked_ids, habitual_mixing
+from modeling_paradox.conditioning import by_register, checked_ids, habitual_mixing
 from modeling_paradox.inputs import left_pad_seeds, one_per_row
 
 _PER_ROW = (
@@ -46,8 +46,8 @@ class ParadoxGenerationMixin(GenerationMixin):
         with or without the start token. `register` is one of `config.registers`, in place of `register_ids`.
         One persona, register, mixing or seed serves every row.
 
-        `fluency` is `config.fluency` unless it is given. A model with a `habit_contrast` steers each of the
-        `persona_ids` to its usual mixing, unless `mixing` is given.
+        `fluency` is the register's in `config.fluency` unless it is given. A model with a `habit_contrast`
+        steers each of the `persona_ids` to its usual mixing, unless `mixing` is given.
         """
         config = self.config
         given = {name: kwargs.pop(name, None) for name in _PER_ROW}
@@ -55,8 +55,6 @@ class ParadoxGenerationMixin(GenerationMixin):
             if given["register_ids"] is not None:
                 raise ModelInputError("Give register or register_ids, not both.")
             given["register_ids"] = config.register_id(register)
-        if given["fluency"] is None and config.registers:
-            given["fluency"] = config.fluency
         rows = {
             name: torch.atleast_1d(torch.as_tensor(value, device=self.device))
             for name, value in given.items()
@@ -69,6 +67,9 @@ class ParadoxGenerationMixin(GenerationMixin):
             shape = (max(map(len, rows.values()), default=1), 1)
             inputs = history = torch.full(shape, config.eos_token_id, device=self.device)
         rows = {name: one_per_row(value, len(history), name) for name, value in rows.items()}
+        if config.registers and "fluency" not in rows:
+            fluencies = config.register_fluencies()
+            rows["fluency"] = by_register(fluencies, 0.0, rows.get("register_ids"), config, len(history))
         if config.habit_contrast and config.steered_language and "mixing" not in rows:
             personas = checked_ids(rows.get("persona_ids"), config.num_personas, len(history), "persona")
             rows["mixing"] = habitual_mixing(self.encoder.embed_mixing.habits[personas], config)

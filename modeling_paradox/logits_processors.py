@@ -72,7 +72,7 @@ class ScoreDraws(LogitsProcessor):
 
     The score is a text's mean log-probability, less what its tokens would get by their frequency alone, after
     SLOR (Pauls and Klein, 2012). So it is high where the words belong together, and not just where they are
-    common.
+    common. A token that the text already holds gets no credit for being rare.
     """
 
     def __init__(self, log_frequencies: Tensor, pad_token_id: int) -> None:
@@ -81,16 +81,17 @@ class ScoreDraws(LogitsProcessor):
         self.last: Tensor | None = None  # [B, V], the log-probabilities that the latest was drawn from
 
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        self._record(input_ids[:, -1])
+        self._record(input_ids)
         self.last = scores.log_softmax(-1)
         return scores
 
     def scores(self, sequences: Tensor) -> Tensor:
         """Call it once, with what `generate` returned."""
-        self._record(sequences[:, -1])
+        self._record(sequences)
         return torch.stack(self.gains).nanmean(0)
 
-    def _record(self, drawn: Tensor) -> None:
+    def _record(self, ids: Tensor) -> None:
         if self.last is not None:
-            gains = self.last.gather(1, drawn[:, None])[:, 0] - self.baseline[drawn]
+            drawn, is_new = ids[:, -1], (ids[:, :-1] != ids[:, -1:]).all(1)
+            gains = self.last.gather(1, drawn[:, None])[:, 0] - self.baseline[drawn] * is_new
             self.gains.append(gains.masked_fill(drawn == self.pad_token_id, torch.nan))

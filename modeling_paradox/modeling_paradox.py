@@ -30,6 +30,7 @@ from modeling_paradox.conditioning import (
     MixingEmbedding,
     PersonaProjection,
     RegisterEmbedding,
+    by_register,
     checked_ids,
 )
 from modeling_paradox.configuration_paradox import ParadoxConfig
@@ -97,6 +98,9 @@ class ParadoxEncoder(nn.Module):
         batch, length = input_ids.shape
         layout = Layout(batch, length, attention_mask)
         persona = self._persona(persona_ids, persona_embeds, batch)  # [B, D]
+        if persona is not None and self.config.persona_gain and not self.training:
+            gain = by_register(self.config.persona_gain, 1.0, register_ids, self.config, batch)
+            persona = torch.lerp(self._persona(None, None, batch), persona, gain.to(persona)[:, None])
         embeddings = self.embed_tokens(input_ids)
         if persona is not None and self.config.use_speaker_id:
             embeddings = embeddings + persona[:, None]

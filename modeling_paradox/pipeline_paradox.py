@@ -15,7 +15,7 @@ from transformers.generation import GenerationMode
 
 from modeling_hit.errors import ModelInputError
 from modeling_paradox.abuse import is_abusive
-from modeling_paradox.conditioning import STEERING, habitual_mixing, mixing_request
+from modeling_paradox.conditioning import STEERING, by_register, habitual_mixing, mixing_request
 from modeling_paradox.inputs import encode_history, encode_seed_words, encoder_inputs, match_training_form
 from modeling_paradox.logits_processors import BanTokens, ScoreDraws, TokenKinds
 from modeling_paradox.personas import Persona
@@ -116,8 +116,11 @@ class ParadoxPipeline(Pipeline):
         register, fluency = request.get("register"), request.get("fluency")
         if config.registers or register is not None:
             inputs["register_ids"] = torch.tensor([config.register_id(register)])
-        if config.registers or fluency is not None:
-            inputs["fluency"] = torch.tensor([config.fluency if fluency is None else float(fluency)])
+            inputs["fluency"] = by_register(
+                config.register_fluencies(), 0.0, inputs["register_ids"], config, 1
+            )
+        if fluency is not None:
+            inputs["fluency"] = torch.tensor([float(fluency)])
         return inputs
 
     def _forward(

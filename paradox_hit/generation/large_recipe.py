@@ -72,8 +72,16 @@ PERSONALIZING = replace(
     patience=100,
 )
 # These play no part in training. They were chosen on validation, and by reading texts.
-DECODING = {"temperature": 0.85, "min_p": 0.08, "repetition_penalty": 1.2, "no_repeat_ngram_size": 3}
-REQUESTS = {"fluency": 1.0, "steering_gain": 1.6, "habit_contrast": 1.0, "best_of": 8}
+DECODING = {"temperature": 0.72, "min_p": 0.08, "repetition_penalty": 1.1, "no_repeat_ngram_size": 3}
+REQUESTS = {
+    # Outside tweets the model-written texts are too few to imitate well, and a full persona calls them up,
+    # since no real text of those registers had an author.
+    "fluency": {"tweet": 1.0, "chat": 0.6, "request": 0.5, "review": 0.4},
+    "persona_gain": {"chat": 0.25, "request": 0.25, "review": 0.25},
+    "steering_gain": 1.6,
+    "habit_contrast": 1.0,
+    "best_of": 8,
+}
 
 _AUTHOR_REPEATS, _MODEL_WRITTEN_REPEATS = 4, 4
 _REPLAYED = {"tweet": 0.65, "chat": 0.2, "request": 0.15, "review": 0.25}  # of the first stage's texts

@@ -67,7 +67,6 @@ def paradox_task(args: ParadoxArguments, training: TrainingArguments, corpus: Da
         config.languages = sorted(tagger.known_languages or ()) or None
     if config.registers or args.register:
         examples = _with_register(examples, texts, config, args.register)
-        config.fluency = SIMPLE_FLUENCY  # so that it writes as the user's own texts are written
         held_out = [example._replace(register=examples[0].register) for example in held_out]
     inherited = load_hashes(args.model_name_or_path) if args.model_name_or_path else set()
     return Task(
@@ -90,6 +89,10 @@ def _with_register(
     examples: list[Example], texts: list[str], config: ParadoxConfig, name: str | None
 ) -> list[Example]:
     register = config.register_id(name)
+    # From now on that register is written as the user's own texts are, and with their authors in full.
+    name = (config.registers or [])[register]
+    config.fluency = {**config.register_fluencies(), name: SIMPLE_FLUENCY}
+    (config.persona_gain or {}).pop(name, None)
     return [
         example._replace(register=register, fluency=SIMPLE_FLUENCY * is_simple(text, example.target))
         for example, text in zip(examples, texts, strict=True)

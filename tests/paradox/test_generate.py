@@ -121,7 +121,9 @@ def test_a_draw_s_score_is_its_mean_log_probability_less_its_tokens_frequency(ma
     drawn = ids[:, 1:]
     assert (drawn == 0).any()  # some rows end before others
     logits = model(**batch, decoder_input_ids=ids[:, :-1]).logits.index_fill(2, torch.tensor(0), -torch.inf)
-    gains = logits.log_softmax(-1).gather(2, drawn[..., None])[..., 0] - 0.7 * frequencies[drawn]
+    is_new = torch.tensor([[row[n] not in row[:n] for n in range(1, len(row))] for row in ids.tolist()])
+    assert not is_new[drawn != 0].all()
+    gains = logits.log_softmax(-1).gather(2, drawn[..., None])[..., 0] - 0.7 * frequencies[drawn] * is_new
     assert_close(
         scorer.scores(ids), gains.masked_fill(drawn == 0, torch.nan).nanmean(1), atol=1e-3, rtol=1e-3
     )

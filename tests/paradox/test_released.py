@@ -61,6 +61,20 @@ def test_the_share_and_the_script_are_followed_in_each_register(large, register)
     assert all(re.search("[क-ह]", text) for text in texts(large, 4, register=register, script="devanagari"))
 
 
+def test_each_register_has_its_own_fluency_and_a_weaker_persona_outside_tweets(large):
+    model, persona = large.model, Persona.of(large.model, "178").embedding[None]
+
+    def first_logits(register, **given):
+        options = {"max_new_tokens": 1, "output_logits": True, "return_dict_in_generate": True}
+        return model.generate(register_ids=register, **options, **given).logits[0]
+
+    together = first_logits([0, 3], persona_embeds=persona)
+    apart = [first_logits(n, persona_embeds=persona, fluency=fluency) for n, fluency in ((0, 1.0), (3, 0.4))]
+    torch.testing.assert_close(together, torch.cat(apart), atol=1e-3, rtol=1e-3)
+    tweet, review = (together - first_logits([0, 3])).std(1)
+    assert 0 < review < tweet / 2
+
+
 def test_a_new_persona_s_spelling_carries_over_into_chat(large):
     def shorthand_words(examples):
         written = texts(large, 64, persona=learn_persona(large, examples), register="chat", history="")
