@@ -1,6 +1,7 @@
 """Tag the words of raw text, or classify it, with a HIT model in torch."""
 
 import hashlib
+import os
 from os import PathLike, fspath
 from pathlib import Path
 from typing import ClassVar, Self
@@ -17,6 +18,11 @@ from modeling_hit.predictors import length_batches as length_batches
 from modeling_hit.released import SHIPPED_CLASSIFIER, SHIPPED_TAGGER, released_checkpoint
 from modeling_hit.tokenization_hit import HitTokenizer
 from modeling_hit.words import word_spans
+
+# OpenMP's threads do not survive a fork, so a worker of `datasets.map` would wait for them for ever. Like the
+# workers of torch's DataLoader, it gets one thread.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 _Model = HitForTokenClassification | HitForSequenceClassification
 

@@ -44,13 +44,15 @@ def compiled_encoding(encoder: "FameEncoder", hidden: Tensor, layout: "Layout") 
     backend = outer_attention_backend()
     if len(hidden) > _FEW_TOKENS and (encoder.width > _WIDEST or backend == "c-portable"):
         return None
-    hidden, places = hidden.clone(memory_format=torch.contiguous_format), torch.arange(layout.length)
+    hidden = hidden.clone(memory_format=torch.contiguous_format)
+    places = torch.arange(layout.length, device=hidden.device)
     if not encoder.rotary:
-        hidden += sinusoids(places, encoder.width)[
-            layout.pack(layout.positions(hidden.device).expand(layout.batch, -1))
-        ]
+        positions = layout.pack(layout.positions(hidden.device).expand(layout.batch, -1))
+        hidden += sinusoids(places, encoder.width)[positions]
     table = torch.cat(rotation(places[None], encoder.head_size), 2).float() if encoder.rotary else None
-    lengths = torch.full([layout.batch], layout.length) if layout.mask is None else layout.mask.sum(1)
+    lengths = (
+        places.new_full([layout.batch], layout.length) if layout.mask is None else layout.mask.sum(1).cpu()
+    )
     starts = torch.cat([lengths.new_zeros(1), lengths.cumsum(0)])
     parts = []
     for layer in layers_of(encoder):
