@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> None:
             predictions = classifier([row.text for row in rows], args.labels)
             for row, (label, score) in zip(rows, predictions, strict=True):
                 if row.text.strip():
-                    output.write(row.with_results(prediction=label, score=round(score, 4)), line=label)
+                    results = row.with_results(prediction=label, score=round(score, 4))
+                    output.write(results, line=f"{label}\t{row.text}")
                 else:  # the model's bias alone would label it
                     output.write(row.with_results(prediction=None, score=None), line="")

@@ -129,7 +129,7 @@ def test_classify_adds_a_label_and_a_score_to_each_row(command, tmp_path):
     first, blank = map(json.loads, command("classify", file, "--json").splitlines())
     assert (first["prediction"], first["input_score"]) == ("Positive", 5) and 1 / 3 < first["score"] <= 1
     assert (blank["prediction"], blank["score"]) == (None, None)
-    assert command("classify", file) == "Positive\n\n"
+    assert command("classify", file) == f"Positive\t{rows[0]['text']}\n\n"
     with pytest.raises(SystemExit, match="needs a text classifier"):
         command("classify", file, "--model", "hit-hinglish-lid")
 
