@@ -86,6 +86,12 @@ def test_loans_are_told_from_hindi_words_that_sound_english():
     assert without_loans(["स्कूल", "घर", "फ़ोन", "कम", "से", "और"]) == ["घर", "कम", "से", "और"]
 
 
+def test_a_hindi_word_is_not_romanised_as_the_english_one_that_it_sounds_like(model):
+    for word, lookalike in {"वे": "way", "अन्य": "any", "अर्थ": "earth", "आदर": "either"}.items():
+        assert model.to_roman(word).text != lookalike
+    assert model.to_roman("गांधी का मेसेज लेट आया").text.split()[::2] == ["gandhi", "message", "aaya"]
+
+
 def test_readings_come_best_first(model):
     readings = model.readings("kam", top_k=3)
     assert {word for word, _ in readings[:2]} == {"कम", "काम"}

@@ -31,6 +31,7 @@ from modeling_hit.word_model import (
     variant_key,
 )
 from paradox_hit.corpora.named.transliteration_sets import WordPair
+from paradox_hit.languages.loans import HINDI_SOUND, LOAN_SPELLINGS, LOOKALIKES
 from paradox_hit.languages.shorthand import ENGLISH_READINGS, ENGLISH_SHORTHAND, HINDI_SHORTHAND
 
 Counts = defaultdict[str, float]
@@ -47,6 +48,7 @@ _DISCOUNT, _RAREST_BIGRAM = 0.8, 1.4
 _CLASS_WORDS, _CLASS_ENDINGS = 200, 150
 _ENGLISH_WORDS = 15_000  # the commonest; a rarer one must occur in the chat
 _RAREST_READING = 0.02
+_BORROWED_COUNT = 30.0  # outweighs the stray spellings that chat gives a listed loan
 _LONG_VOWELS = {"ि": "ी", "ु": "ू"}
 # After each vowel sign, how much commoner a word with a last dot must be for the bare one to count as a slip.
 _DOT_DROPPED = {"ा": 4, "ी": 4, "े": 4, "ै": 4, "ो": 2, "ु": 1, "ू": 1}
@@ -291,6 +293,21 @@ def _fit_english(
                 # Of the English word's uses, no more mean this word than its frequency allows.
                 count = min(uses[roman] * share, expected + 2) + uses[roman] ** 0.3
                 model.loans.setdefault(roman, {})[word] = count * share
+    model.loans = without_false_loans(model)
+
+
+def without_false_loans(model: WordModel) -> Table:
+    """A name that the English word list holds, such as "gandhi", stays if it is typed as Hindi too."""
+    borrowed = {model.standard(plain_form(word)): roman for word, roman in LOAN_SPELLINGS.items()}
+    loans: Table = {}
+    for roman, own in model.loans.items():
+        for word, count in own.items():
+            is_name = roman not in model.english or word in model.hindi.get(roman, ())
+            if word not in LOOKALIKES and word not in borrowed and (is_name or not HINDI_SOUND.search(word)):
+                loans.setdefault(roman, {})[word] = count
+    for word, roman in borrowed.items():
+        loans.setdefault(roman, {})[word] = _BORROWED_COUNT
+    return loans
 
 
 def _add_listed(model: WordModel, attested: Table) -> None:
