@@ -1,0 +1,1 @@
+"""Rewrite a text in Hinglish, and keep its meaning."""

@@ -1,0 +1,128 @@
+"""Find what a rewrite must give back exactly, and hide it from the translator behind placeholders."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import regex
+
+from modeling_hit.words import LINK_PATTERN
+
+Span = tuple[int, int]
+
+MOST_PLACEHOLDERS = 8  # of each kind, in one sentence
+# <n0> stands for a bare number, which takes other words around it than a name does. <x0> is anything else.
+PLACEHOLDERS = tuple(f"<{kind}{number}>" for kind in "nx" for number in range(MOST_PLACEHOLDERS))
+PLACEHOLDER = regex.compile(r"<[nx]\d>")
+
+_START, _END = r"(?<![\p{L}\p{M}\d_])", r"(?![\p{L}\p{M}\d_])"
+_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"(?:,? (?:19|20)\d\d)?"
+_CODE = r"[A-Za-z\d]{1,64}+"
+_FACTS = [
+    regex.compile(pattern)
+    for pattern in (
+        rf"(?:{LINK_PATTERN})(?<![.,!?;:)।])",
+        r"[@#][\p{L}\p{M}\d_]+",
+        r"\{\{[^{}\n]{0,80}\}\}|\$?\{[^{}\n]{0,80}\}|\[[^\[\]\n]{1,40}\]|</?\w[^<>\n]{0,200}>|`[^`\n]{1,80}`",
+        rf"%(?:\(\w{{1,40}}\)|\d\$)?[sd]{_END}|\$[A-Za-z_]\w*",
+        rf"(?i){_START}(?:{_DAY} (?:of )?{_MONTH}{_YEAR}|{_MONTH} {_DAY}{_YEAR}){_END}",
+        rf"(?i){_START}(?:mon|tues|wednes|thurs|fri|satur|sun)day{_END}",
+        rf"(?i){_START}\d{{1,2}}(?: ?[:.] ?\d\d)? ?(?:[ap]\.m\.|[ap]m{_END})",
+        rf"{_START}\d{{1,2}} : \d\d{_END}",
+        rf"(?i)(?:{_START}(?:rs\.?|inr|usd) ?|\p{{Sc}} ?|(?<!\S)[+-])\d+(?:[.,]\d+)*(?:/-)?",
+        rf"(?<![A-Za-z\d])(?=(?:[A-Za-z]{{1,64}}+[-/_]?){{0,4}}\d){_CODE}(?:(?:[-/_]|(?<=\d)[.,:](?=\d)){_CODE})*+%?",
+        r"(?<=\d) (?=\d{3})",  # a phone or card number in groups
+        rf"{_START}{_CODE}(?:(?:_{_CODE})++|\.(?:pdf|jpe?g|png|csv|docx?|xlsx?|txt|zip|apk){_END})",
+        r"[\p{Extended_Pictographic}\p{Regional_Indicator}][\p{Emoji_Modifier}\ufe0f\u200d]*",
+        r"(?:(?![\p{Latin}\p{Devanagari}])\p{L}\p{M}*)+",  # another script
+    )
+]
+_NUMBER = regex.compile(r"\d+(?:(?:[.,:]| : )\d+)*")
+_LATIN_WORD = regex.compile(r"\p{Latin}+(?:['’]\p{Latin}+)?")
+_TITLE = "(?:Mr|Mrs|Ms|Dr|Prof|Smt|St)"
+_SENTENCE_START = regex.compile(rf"(?<=(?:^|(?<!\b{_TITLE})[.!?:।\n])[^\p{{L}}\d]{{0,8}})")
+_NAME_GAP = regex.compile(rf"[ &-]|(?<=\b{_TITLE})\. ?")
+# People give these a capital anywhere.
+_NO_NAMES = frozenset(
+    "i i'm i've i'll i'd ok okay please pls plz thanks thank sir madam hi hello hey yes no not can could "  # noqa: SIM905
+    "what when where why how the a an my is do it we you and but".split()
+)
+
+
+def fact_spans(text: str, protect: Iterable[str] = (), given: Iterable[Span] = ()) -> list[Span]:
+    """The numbers, amounts, dates, names, ids, links, placeholders and emoji of `text`, in order.
+
+    The phrases in `protect`, in any case, and the `given` spans count too. Spans that touch become one.
+    """
+    patterns = [*_FACTS, *(_whole(phrase) for phrase in protect if phrase.strip())]
+    found = [match.span() for pattern in patterns for match in pattern.finditer(text)]
+    spans: list[Span] = []
+    for start, end in sorted([*found, *_names(text), *given]):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def starts_sentence(text: str, place: int) -> bool:
+    return _SENTENCE_START.match(text, place) is not None
+
+
+def _whole(phrase: str) -> regex.Pattern[str]:
+    return regex.compile(_START + r"\s+".join(map(regex.escape, phrase.split())) + _END, regex.IGNORECASE)
+
+
+def _names(text: str) -> Iterator[Span]:
+    """Runs of words with a capital that no sentence's start explains."""
+    words = [word for word in _LATIN_WORD.finditer(text)]
+    # In SHOUTING and In Titles capitals say nothing. Among Devanagari, Latin words are few and often names.
+    if len(words) > 3 and len(words) * 2 > len(text.split()) and not any(w[0].islower() for w in words):
+        return
+    last = None
+    for word in words:
+        name = regex.sub("['’]s$", "", word[0])
+        if name.islower() or name.lower().replace("’", "'") in _NO_NAMES:
+            continue
+        if name.istitle() and starts_sentence(text, word.start()) and not regex.fullmatch(_TITLE, name):
+            continue
+        joins = last is not None and _NAME_GAP.fullmatch(text, last, word.start())
+        yield last if last is not None and joins else word.start(), word.start() + len(name)
+        last = word.start() + len(name)
+
+
+def mask(text: str, spans: Sequence[Span] | None = None) -> tuple[str, dict[str, str]]:
+    """`text` with a placeholder for each fact, and the facts by placeholder. Any past the last one stay."""
+    facts: dict[str, str] = {}
+    pieces, last, counts = [], 0, {"n": 0, "x": 0}
+    for start, end in fact_spans(text) if spans is None else spans:
+        kind = "n" if _NUMBER.fullmatch(text, start, end) else "x"
+        if counts[kind] < MOST_PLACEHOLDERS:
+            placeholder = f"<{kind}{counts[kind]}>"
+            facts[placeholder], counts[kind] = text[start:end], counts[kind] + 1
+            pieces += [text[last:start], placeholder]
+            last = end
+    return "".join(pieces) + text[last:], facts
+
+
+def unmask(text: str, facts: Mapping[str, str]) -> str:
+    return PLACEHOLDER.sub(lambda placeholder: facts.get(placeholder[0], ""), text)
+
+
+def mask_pair(english: str, hinglish: str, given: Iterable[Span] = ()) -> tuple[str, str]:
+    """A pair to train on. Only the facts of `english` that `hinglish` holds too are masked."""
+    places: dict[Span, Span] = {}
+    for start, end in sorted(fact_spans(english, given=given), key=lambda span: span[0] - span[1]):
+        for match in _whole(english[start:end]).finditer(hinglish):
+            if all(match.end() <= first or last <= match.start() for first, last in places.values()):
+                places[start, end] = match.span()
+                break
+    masked, facts = mask(english, sorted(places))
+    if len(facts) < len(places):
+        return english, hinglish
+    targets = zip((places[span] for span in sorted(places)), facts, strict=True)
+    for (start, end), placeholder in sorted(targets, reverse=True):
+        hinglish = hinglish[:start] + placeholder + hinglish[end:]
+    return masked, hinglish
