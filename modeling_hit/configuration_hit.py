@@ -24,6 +24,7 @@ class HitConfig(FameConfig):
         match_labels: The sequence classifier compares a text with a label, for zero-shot classification.
         use_copying: Let the decoder point at words of the source.
         copy_token_ids: The tokens that the decoder writes for the source's first, second, ... unknown word.
+        embed_copy_tokens: The encoder reads those tokens too, so the decoder sees which ones it has copied.
     """
 
     model_type = "hit"
@@ -75,6 +76,7 @@ class HitConfig(FameConfig):
     match_labels: bool = False
     use_copying: bool = False
     copy_token_ids: list[int] | None = None
+    embed_copy_tokens: bool = False
     tie_word_embeddings: bool = True
     unk_token_id: int = 1
     bos_token_id: int | None = 2

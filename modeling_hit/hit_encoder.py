@@ -116,6 +116,13 @@ def real_words(config: HitConfig, input_ids: Tensor, attention_mask: Tensor | No
     return input_ids.ne(config.pad_token_id or 0) if attention_mask is None else attention_mask.bool()
 
 
+def number_unknown_words(config: HitConfig, input_ids: Tensor, mask: Tensor) -> Tensor:
+    """Give each row's unknown words the copy tokens in turn, as far as those reach."""
+    tokens = input_ids.new_tensor([*(config.copy_token_ids or []), config.unk_token_id])
+    unknown = (input_ids == config.unk_token_id) & mask
+    return tokens[(unknown.cumsum(1) - 1).clamp(0, len(tokens) - 1)].where(unknown, input_ids)
+
+
 class HitEncoder(nn.Module):
     """The upper level: FAME over words. It reads texts of any length, and its output is 0 at padding."""
 
@@ -157,6 +164,9 @@ class HitEncoder(nn.Module):
                 "HIT needs input_ids of shape [batch, words]. Pass it what its tokenizer returns."
             )
         mask = real_words(self.config, input_ids, attention_mask)
+        source_ids = input_ids
+        if self.config.embed_copy_tokens:
+            input_ids = number_unknown_words(self.config, input_ids, mask)
         layout = Layout(len(input_ids), input_ids.shape[1], mask)
         states = list_if(output_hidden_states, self.config.output_hidden_states)
         attentions = list_if(output_attentions, self.config.output_attentions)
@@ -176,7 +186,7 @@ class HitEncoder(nn.Module):
             states = states and [layout.pad(windows.layout.pack(state)[windows.chosen]) for state in states]
             attentions = attentions and [windows.join_attentions(weights, layout) for weights in attentions]
         fields = layout.pad(hidden), tuple_or_none(states), tuple_or_none(attentions)
-        return HitEncoderOutput(*fields, input_ids) if self.config.use_copying else BaseModelOutput(*fields)
+        return HitEncoderOutput(*fields, source_ids) if self.config.use_copying else BaseModelOutput(*fields)
 
     def embed(self, input_ids: Tensor, character_ids: Tensor | None, layout: Layout) -> Tensor:
         """The input of the word-level layers, packed."""

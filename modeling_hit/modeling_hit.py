@@ -18,7 +18,7 @@ from transformers.utils import ModelOutput
 
 from modeling_hit.configuration_hit import HitConfig
 from modeling_hit.errors import ModelInputError
-from modeling_hit.hit_encoder import HitEncoder, NeighbourMixer, real_words
+from modeling_hit.hit_encoder import HitEncoder, NeighbourMixer, number_unknown_words, real_words
 from modeling_hit.hit_heads import Crf, LabelMatcher, NgramTagger
 from modeling_hit.layers import CACHE_FIELD, FameDecoder, Pointer, decoder_cache, list_if, tuple_or_none
 from modeling_hit.pretrained import FamePreTrainedModel
@@ -382,10 +382,8 @@ class HitForConditionalGeneration(_HitWithVocabularyHead, GenerationMixin):
         """Number the source's unknown words, and let the decoder write a number only by pointing at it."""
         if not self.config.copy_token_ids:
             return logits, source_ids
-        tokens = source_ids.new_tensor([*self.config.copy_token_ids, self.config.unk_token_id])
-        unknown = (source_ids == self.config.unk_token_id) & mask
-        numbered = tokens[(unknown.cumsum(1) - 1).clamp(0, len(tokens) - 1)].where(unknown, source_ids)
-        return logits.index_fill(-1, tokens[:-1], _ONLY_BY_POINTING), numbered
+        logits = logits.index_fill(-1, source_ids.new_tensor(self.config.copy_token_ids), _ONLY_BY_POINTING)
+        return logits, number_unknown_words(self.config, source_ids, mask)
 
 
 def _blend(network: Tensor, linear: Tensor, config: HitConfig) -> Tensor:

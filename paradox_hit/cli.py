@@ -12,6 +12,7 @@ from paradox_hit.errors import exit_on_bad_input
 
 COMMANDS = {
     "generate": "write texts the way an author would",
+    "rewrite": "write English, Hindi or Hinglish texts as Hinglish, and keep their meaning",
     "persona": "learn a new author from a few texts, or blend authors",
     "train": "train PARADOX or HIT",
     "evaluate": "score a checkpoint, or another system's outputs",

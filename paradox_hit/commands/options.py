@@ -79,17 +79,18 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read_batches(
-    args: argparse.Namespace, verb: str = "read", by_time: bool = False
+    args: argparse.Namespace, verb: str = "read", by_time: bool = False, characters: int | None = None
 ) -> Iterator[list["Row"]]:
     """The rows of the input, streamed. An input that is missing, or bad from its start, is refused at once.
 
-    `verb` says what the command does to words, for the message about an input that has none.
+    `verb` says what the command does to words, for the message about an input that has none. A slow command
+    asks for fewer `characters` in a batch, so that its progress shows.
     """
     from paradox_hit.corpora import stream_rows
 
     one_by_one = _answers_each_line(args)
     rows = stream_rows(args.data, args.columns, by_time=by_time, look_ahead=not one_by_one)
-    batches = _batches(_with_words(rows, args.data, verb), 1 if one_by_one else _CHARACTERS_PER_BATCH)
+    batches = _batches(_with_words(rows, args.data, verb), 1 if one_by_one else characters or _CHARACTERS_PER_BATCH)
     if one_by_one:
         return batches
     # Asking for a second batch brings a short input to its end, where an empty one is refused.

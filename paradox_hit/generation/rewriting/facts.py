@@ -25,7 +25,7 @@ _FACTS = [
     for pattern in (
         rf"(?:{LINK_PATTERN})(?<![.,!?;:)।])",
         r"[@#][\p{L}\p{M}\d_]+",
-        r"\{\{[^{}\n]{0,80}\}\}|\$?\{[^{}\n]{0,80}\}|\[[^\[\]\n]{1,40}\]|</?\w[^<>\n]{0,200}>|`[^`\n]{1,80}`",
+        r"\{\{[^{}\n]{0,80}\}\}|\$?\{[^{}\n]{0,80}\}|\[[^\[\]\n]{1,80}\](?:\([^()\n]{1,200}\))?|</?\w[^<>\n]{0,200}>|`[^`\n]{1,80}`",
         rf"%(?:\(\w{{1,40}}\)|\d\$)?[sd]{_END}|\$[A-Za-z_]\w*",
         rf"(?i){_START}(?:{_DAY} (?:of )?{_MONTH}{_YEAR}|{_MONTH} {_DAY}{_YEAR}){_END}",
         rf"(?i){_START}(?:mon|tues|wednes|thurs|fri|satur|sun)day{_END}",
@@ -58,8 +58,12 @@ def fact_spans(text: str, protect: Iterable[str] = (), given: Iterable[Span] = (
     """
     patterns = [*_FACTS, *(_whole(phrase) for phrase in protect if phrase.strip())]
     found = [match.span() for pattern in patterns for match in pattern.finditer(text)]
+    return merged([*found, *_names(text), *given])
+
+
+def merged(found: Iterable[Span]) -> list[Span]:
     spans: list[Span] = []
-    for start, end in sorted([*found, *_names(text), *given]):
+    for start, end in sorted(found):
         if spans and start <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:
@@ -93,12 +97,16 @@ def _names(text: str) -> Iterator[Span]:
         last = word.start() + len(name)
 
 
+def placeholder_kind(fact: str) -> str:
+    return "n" if _NUMBER.fullmatch(fact) else "x"
+
+
 def mask(text: str, spans: Sequence[Span] | None = None) -> tuple[str, dict[str, str]]:
     """`text` with a placeholder for each fact, and the facts by placeholder. Any past the last one stay."""
     facts: dict[str, str] = {}
     pieces, last, counts = [], 0, {"n": 0, "x": 0}
     for start, end in fact_spans(text) if spans is None else spans:
-        kind = "n" if _NUMBER.fullmatch(text, start, end) else "x"
+        kind = placeholder_kind(text[start:end])
         if counts[kind] < MOST_PLACEHOLDERS:
             placeholder = f"<{kind}{counts[kind]}>"
             facts[placeholder], counts[kind] = text[start:end], counts[kind] + 1

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 from transformers import PreTrainedModel
 
-from modeling_hit import HitForConditionalGeneration, HitForMaskedLM
+from modeling_hit import HitConfig, HitForConditionalGeneration, HitForMaskedLM, HitTokenizer
 from modeling_hit.tokenization_hit import COPY_TOKENS
 from modeling_hit.words import normalize_word, split_words
 from paradox_hit.corpora.splits import Record
@@ -81,10 +81,6 @@ class FillMask(Head):
         return inputs["attention_mask"].bool() & (inputs["input_ids"] != self.config.unk_token_id)
 
 
-# To teach copying, a source word that training has n times is shown as unknown with this chance / n.
-_HIDDEN_IF_SEEN_ONCE = 0.6
-
-
 class Seq2Seq(Head):
     """A text for a text: a translation, or a reply."""
 
@@ -92,6 +88,12 @@ class Seq2Seq(Head):
     metrics = ("bleu", "rouge_l", "meteor")
     predicts_words = True
     min_word_count = 1  # the decoder can write no other words than the vocabulary's
+    # To teach copying, a source word that training has n times is shown as unknown with this chance / n.
+    hidden_if_seen_once = 0.6
+
+    def __init__(self, config: HitConfig, tokenizer: HitTokenizer) -> None:
+        super().__init__(config, tokenizer)
+        self._counts: Counter[str] = Counter()
 
     @staticmethod
     def read(row: Record) -> Example:
@@ -137,7 +139,7 @@ class Seq2Seq(Head):
     def _teach_copying(self, example: Example, source: Tensor, labels: Tensor) -> None:
         """Show some rare words of `source` as unknown, and put copy tokens for them into `labels`."""
         words, unknown = list(map(_plain, example.words)), self.config.unk_token_id
-        hidden = {word for word in words if random.random() * self._counts[word] < _HIDDEN_IF_SEEN_ONCE}
+        hidden = {word for word in words if random.random() * self._counts[word] < self.hidden_if_seen_once}
         places = [
             place
             for place, id in enumerate(source.tolist()[: len(words)])

@@ -43,6 +43,7 @@ _HEADLESS = {
     "match_labels": False,
     "use_copying": False,
     "copy_token_ids": None,
+    "embed_copy_tokens": False,
 }
 _SET_BY_FLAGS = {
     "vocab_size": "--vocab_size",

@@ -1,0 +1,172 @@
+"""Which English and Hindi words translate each other, as the check needs to know it.
+
+    python -m paradox_hit.generation.rewriting.correspondences
+
+learns `correspondences.tsv` from the translator's training pairs.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from paradox_hit.generation.rewriting.word_alignment import alignment_weights
+
+ENGLISH, HINDI = "en", "hi"
+TABLE = Path(__file__).with_name("correspondences.tsv")
+FUTURE = "+ga"  # the ending of a Hindi future counts as a word, since English has "will" for it
+
+_ENGLISH_ENDING = regex.compile(r"(?<=...)(?:ie[sd]|ing|ed|es|(?<!s)s|e|y)$")
+_HINDI_FUTURE = regex.compile(r"(?<=..)(?:y?e|y?en|un|oon|o)g[aie]$|(?<=^(?:ho|de|le|d|l))(?:n|un)?g[aie]$")
+_HINDI_ENDING = regex.compile(r"(?<=...)(?:[tn][aie]|iye(?:ga)?|y?(?:ein|en|on|a|e|i|o)|un|oon|kar)$")
+_DOUBLED = regex.compile(r"(\p{L})\1")
+_CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "let's": "let"}
+_CLITICS = {"n't": "not", "'ll": "will", "'ve": "have", "'m": "am", "'re": "are", "'d": "would", "'s": "is"}
+_CLITIC = regex.compile(r"(?:n't|'(?:ll|ve|m|re|d|s))$|(?<=^(?:do|did|does|is|was|has|have|are|could))nt$")
+
+_FEWEST_LINKS = 0.4  # that two words are expected to have in the pairs
+_WEAKEST = 0.05  # their links, over the geometric mean of all the links of each
+_USUALLY_ALONE, _PRIOR_WORDS = 0.12, 8  # how often a word that was never seen has no counterpart
+
+
+@lru_cache(maxsize=100_000)
+def english_stems(word: str) -> tuple[str, ...]:
+    word = word.lower().replace("’", "'")
+    words = _CONTRACTIONS.get(word) or _CLITIC.sub(lambda clitic: " " + _CLITICS.get(clitic[0], "not"), word)
+    return tuple(_DOUBLED.sub(r"\1", _ENGLISH_ENDING.sub("", own)) if len(own) > 3 else own for own in words.split())
+
+
+@lru_cache(maxsize=100_000)
+def hindi_stems(word: str) -> tuple[str, ...]:
+    word = word.lower()
+    stem, is_future = _HINDI_FUTURE.subn("", word)
+    return (stem, FUTURE) if is_future else (_HINDI_ENDING.sub("", word),)
+
+
+class Stem(NamedTuple):
+    language: str
+    text: str
+
+
+class Alignment(NamedTuple):
+    """`links` has the place of each Hinglish word's English. `alone` has the stems with no counterpart."""
+
+    links: list[int | None]
+    stems: list[Stem]
+    alone: list[Stem]
+
+
+class Correspondences:
+    """`hindi` has the Hindi stems for an English one, the likeliest first.
+
+    `alone` says how often a stem has no counterpart in a good translation: "the" mostly, and "refund" hardly ever.
+    """
+
+    def __init__(self, hindi: dict[str, list[str]], alone: dict[Stem, float]) -> None:
+        self.hindi, self.alone = hindi, alone
+
+    def surprise(self, stem: Stem) -> float:
+        return -math.log(self.alone.get(stem, _USUALLY_ALONE))
+
+    def align(self, english: Sequence[str], hinglish: Sequence[str]) -> Alignment:
+        left = [(place, stem) for place, word in _spoken(english) for stem in english_stems(word)]
+        links: list[int | None] = [None] * len(hinglish)
+        covered: set[int] = set()
+        taken: set[tuple[int, str]] = set()  # so that a word that is written twice has one counterpart
+        right, alone = [], []
+        for place, word in enumerate(hinglish):
+            copies = [at for at, (_, stem) in enumerate(left) if stem in english_stems(word)]
+            if not any(map(str.isalnum, word)):
+                marks = (at for at, own in enumerate(english) if own == word and at not in links)
+                links[place] = next(marks, None)
+                continue
+            for stem in hindi_stems(word)[: 1 if copies else 2]:
+                ranks = {at: own.index(stem) for at, (_, en) in enumerate(left) if stem in (own := self.hindi.get(en, []))}
+                partners = copies or sorted(ranks, key=ranks.__getitem__)
+                free = [at for at in partners if (at, stem) not in taken]
+                covered.update(free[:1] if copies else partners)
+                right.append(Stem(HINDI, stem))
+                if not free:
+                    alone.append(right[-1])
+                    continue
+                taken.add((free[0], stem))
+                if stem != FUTURE:
+                    links[place] = left[free[0]][0]
+        stems = [Stem(ENGLISH, stem) for _, stem in left]
+        return Alignment(links, stems + right, [one for at, one in enumerate(stems) if at not in covered] + alone)
+
+    def save(self, path: Path) -> None:
+        stems = sorted({*self.alone, *(Stem(ENGLISH, stem) for stem in self.hindi)})
+        rows = [
+            (*stem, f"{self.alone.get(stem, _USUALLY_ALONE):.2g}", " ".join(self.hindi.get(stem.text, ())) * (stem.language == ENGLISH))
+            for stem in stems
+        ]
+        lines = ("\t".join(row).rstrip() + "\n" for row in [("language", "stem", "alone", "hindi"), *rows])
+        path.write_text("".join(lines), encoding="utf-8")
+
+
+def _spoken(words: Sequence[str]) -> list[tuple[int, str]]:
+    return [(place, word) for place, word in enumerate(words) if any(map(str.isalnum, word))]
+
+
+@cache
+def shipped_correspondences() -> Correspondences:
+    rows = [line.split("\t") for line in TABLE.read_text(encoding="utf-8").splitlines()[1:]]
+    return Correspondences(
+        {row[1]: row[3].split() for row in rows if row[3:]}, {Stem(*row[:2]): float(row[2]) for row in rows}
+    )
+
+
+Words = Sequence[str]
+
+
+def learn(pairs: Iterable[tuple[Words, Words]], clean: Iterable[tuple[Words, Words]]) -> Correspondences:
+    """Find the counterparts in `pairs`, and then count in the `clean` ones how often a stem has none."""
+    english, hindi = [], []
+    for left, right in pairs:
+        stems = [stem for _, word in _spoken(left) for stem in english_stems(word)]
+        copied = {stem for word in right for stem in english_stems(word)} & {*stems}
+        translated = [word for _, word in _spoken(right) if copied.isdisjoint(english_stems(word))]
+        if translated and (stems := [stem for stem in stems if stem not in copied]):
+            english.append(stems)
+            hindi.append([stem for word in translated for stem in hindi_stems(word)])
+    links: defaultdict[tuple[str, str], float] = defaultdict(float)
+    totals: defaultdict[Stem, float] = defaultdict(float)
+    weights = alignment_weights(english, hindi), alignment_weights(hindi, english)
+    for left, right, forward, backward in zip(english, hindi, *weights, strict=True):
+        both = np.sqrt(forward / forward.sum(1, keepdims=True) * (backward / backward.sum(1, keepdims=True)).T)
+        for row, column in zip(*np.nonzero(both > 0.1), strict=True):
+            links[left[column], right[row]] += both[row, column]
+            totals[Stem(ENGLISH, left[column])] += both[row, column]
+            totals[Stem(HINDI, right[row])] += both[row, column]
+    found = Correspondences({}, {})
+    for (one, other), count in sorted(links.items(), key=lambda link: (-link[1], link[0])):
+        if count > max(_FEWEST_LINKS, _WEAKEST * math.sqrt(totals[Stem(ENGLISH, one)] * totals[Stem(HINDI, other)])):
+            found.hindi.setdefault(one, []).append(other)
+    seen: Counter[Stem] = Counter()
+    alone: Counter[Stem] = Counter()
+    for pair in clean:
+        alignment = found.align(*pair)
+        seen.update(alignment.stems)
+        alone.update(alignment.alone)
+    found.alone = {
+        stem: (alone[stem] + _USUALLY_ALONE * _PRIOR_WORDS) / (count + _PRIOR_WORDS)
+        for stem, count in seen.items()
+        if count >= _PRIOR_WORDS
+    }
+    return found
+
+
+if __name__ == "__main__":
+    from paradox_hit.corpora.named.running_text import held_out_texts
+    from paradox_hit.generation.large_corpus import TextFilter
+    from paradox_hit.generation.rewriting.pairs import load_model_written_pairs, load_public_pairs
+
+    text_filter = TextFilter(held_out_texts())
+    public, (written, _) = load_public_pairs(text_filter), load_model_written_pairs(text_filter)
+    learn((pair[:2] for pair in [*public, *written]), (pair[:2] for pair in written)).save(TABLE)

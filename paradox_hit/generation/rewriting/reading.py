@@ -1,0 +1,128 @@
+"""Turn a text into words with their languages and readings, and such words into a text in one script."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
+
+import regex
+
+from modeling_hit.speller import DEVANAGARI, plain_form
+from modeling_hit.word_model import Weights
+from modeling_hit.words import word_spans
+from paradox_hit.generation.rewriting.facts import Span
+from paradox_hit.languages import grammar
+from paradox_hit.languages.grammar import key
+from paradox_hit.languages.lexicon import shipped_lexicon
+from paradox_hit.languages.scripts import is_devanagari, romanize, shipped_transliterator, standard_spellings
+from paradox_hit.languages.switch_points import ENGLISH, HINDI, OTHER, Word
+
+_DEVANAGARI_LETTER = regex.compile(r"(?=\p{Devanagari})\p{L}")
+_DANDAS = {"।": ".", "॥": "."}
+
+
+def split(text: str, exact: Sequence[Span] = (), held: Sequence[Span] = ()) -> list[Word]:
+    """The words of `text`, still without languages. Both kinds of span are sorted, and do not overlap."""
+    words, last = [], 0
+    for first, end in pairwise(sorted({0, len(text), *chain(*exact, *held)})):
+        is_exact = span_around(first, exact) is not None
+        is_held = is_exact or span_around(first, held) is not None
+        for start, stop in word_spans(text[first:end]):
+            start, stop = first + start, first + stop
+            word = text[start:stop]
+            words.append(Word(word, "", word, text[last:start], (start, stop), is_held, is_exact))
+            last = stop
+    return words
+
+
+def span_around(place: int, spans: Sequence[Span]) -> Span | None:
+    index = bisect_right(spans, place, key=lambda span: span[0]) - 1
+    return spans[index] if index >= 0 and place < spans[index][1] else None
+
+
+def analyse(texts: Sequence[Sequence[Word]]) -> list[list[Word]]:
+    """Give each word its reading, and its language unless it has one.
+
+    The tagger sees Devanagari in Roman letters, so that it finds the names and the English words in it.
+    """
+    model, lexicon = shipped_transliterator(), shipped_lexicon()
+    known = model.speller.word_model
+    roman = roman_spellings(word.text for word in chain(*texts))
+    tags = model.tagger.label_words([[roman.get(word.text, word.text) for word in own] for own in texts])
+
+    def tagged(word: Word, tag: str) -> Word:
+        if word.text not in roman:
+            return word._replace(language=word.language or tag)
+        form, spelling = known.standard(plain_form(word.text)), roman[word.text]
+        if key(form) in lexicon.loans or (tag == ENGLISH and form in known.loans.get(spelling, ())):
+            return word._replace(language=ENGLISH, reading=spelling)
+        if tag == OTHER and not _is_native(form) and form in known.loans.get(spelling, ()):
+            return word._replace(language=OTHER, reading=spelling.title())
+        return word._replace(language=HINDI, reading=form)
+
+    texts = [list(map(tagged, words, own)) for words, own in zip(texts, tags, strict=True)]
+    readings = model.read([[(word.text, word.language) for word in words] for words in texts])
+    return [list(map(_with_reading, words, own)) for words, own in zip(texts, readings, strict=True)]
+
+
+def _with_reading(word: Word, readings: Weights) -> Word:
+    if not readings:
+        return word
+    best = max(readings, key=readings.__getitem__)
+    # Few people type the nasal that tells करें from करे, and no switch depends on it.
+    alike = [chance for other, chance in readings.items() if key(other).rstrip("ं") == key(best).rstrip("ं")]
+    return word._replace(reading=best, certainty=min(sum(alike), 1.0))
+
+
+def _is_native(word: str) -> bool:
+    lexicon = shipped_lexicon()
+    return any(key(word) in known for known in (lexicon.names, lexicon.spellings, grammar.FUNCTION_WORDS))
+
+
+def roman_spellings(words: Iterable[str]) -> dict[str, str]:
+    """For those of `words` that have Devanagari letters. A Hindi word never becomes a like-sounding English one."""
+    words = sorted({word for word in words if _DEVANAGARI_LETTER.search(word)})
+    lexicon, speller = shipped_lexicon(), shipped_transliterator().speller
+    spellings = standard_spellings(words)
+    odd = [word for word in words if word not in spellings]  # they hold other letters too
+    mistaken = {
+        word: plain_form(word)
+        for word, spelling in spellings.items()
+        if spelling in speller.word_model.loans and (_is_native(word) or _has_soft_stop(word, spelling))
+    }
+    by_letters = speller.guess(mistaken.values(), DEVANAGARI)
+    spellings |= {word: next(iter(by_letters[form]), spellings[word]) for word, form in mistaken.items()}
+    spellings |= zip(odd, romanize(odd) if odd else (), strict=True)
+    return {
+        word: lexicon.spellings.get(key(word)) or lexicon.loans.get(key(word)) or spellings[word] for word in words
+    }
+
+
+def _has_soft_stop(word: str, spelling: str) -> bool:
+    """Hindi writes an English t or d as ट or ड, so a word with त or द is no loan, unless of a "th"."""
+    return "th" not in spelling and not {"त", "द"}.isdisjoint(word)
+
+
+def spell(words: Sequence[Word], devanagari: bool, habits: Mapping[str, str]) -> list[str]:
+    """Each word as it is written. `habits` maps standard Roman spellings to an author's own."""
+    hindi = [word.reading for word in words if word.language == HINDI]
+    standard = {} if devanagari else roman_spellings(hindi)
+    usual = standard_spellings(hindi) if habits and not devanagari else {}
+
+    def spelt(word: Word) -> str:
+        came_in_devanagari = _DEVANAGARI_LETTER.search(word.text) is not None
+        if word.exact:
+            return word.text
+        if devanagari:
+            is_kept = came_in_devanagari and word.language != ENGLISH
+            return word.text if is_kept else word.reading
+        if word.language != HINDI:
+            return _DANDAS.get(word.text, word.reading)
+        spelling = standard.get(word.reading, word.text)
+        if habit := not word.held and (habits.get(spelling) or habits.get(usual.get(word.reading, ""))):
+            return habit.capitalize() if word.text.istitle() else habit
+        return spelling if came_in_devanagari else word.text
+
+    return [
+        text[:1].upper() + text[1:] if word.capital and not word.exact else text
+        for word, text in zip(words, map(spelt, words), strict=True)
+    ]
