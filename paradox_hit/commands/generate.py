@@ -117,7 +117,7 @@ def run(args: argparse.Namespace) -> None:
 def _default_model(args: argparse.Namespace, to_file: bool) -> str:
     """A killed run goes on with its own model, and a saved persona runs on the one that it was made for."""
     from paradox_hit.generation.loading import FIRST_GENERATOR, default_generator
-    from paradox_hit.generation.synthesis import unfinished_settings
+    from paradox_hit.generation.resuming import unfinished_settings
 
     unfinished = unfinished_settings(Path(args.output)) if to_file and not args.overwrite else None
     if unfinished and unfinished.get("model") == FIRST_GENERATOR:

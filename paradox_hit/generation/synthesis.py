@@ -1,18 +1,15 @@
 """Write any number of texts without repeats, the same ones however many ranks share the work."""
 
-import hashlib
 import json
 import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.torch
 from accelerate.utils import gather_object
 from datasets import Dataset
 from tqdm.auto import tqdm
@@ -21,16 +18,16 @@ from transformers import PreTrainedTokenizerFast, set_seed
 from evaluate_metrics import LanguageTagger
 from modeling_paradox import ParadoxPipeline, mixing_request
 from modeling_paradox.conditioning import STEERING
-from paradox_hit.atomic import atomic_file
 from paradox_hit.corpora.writing import write_rows
 from paradox_hit.errors import InputError
 from paradox_hit.generation.examples import measure_mixing
 from paradox_hit.generation.loading import text_hash
+from paradox_hit.generation.resuming import Progress
+from paradox_hit.moved import names_from
 from paradox_hit.ranks import launched_ranks
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1  # of FILE.settings
 STEERED_CANDIDATES = 4
 _SCORING_BATCH_SIZE = 128
 _LARGEST_MISS = 0.2  # of a share or a CMI, beyond which a request counts as not met
@@ -187,14 +184,6 @@ def json_lines(batch: Sequence[tuple[str | None, str]], tagger: LanguageTagger) 
     return (json.dumps(row, ensure_ascii=False) for row in tagged_rows(batch, tagger))
 
 
-def unfinished_settings(path: Path) -> dict[str, Any] | None:
-    """The settings of a killed run that was writing `path`, if there is one."""
-    partial, record = _scratch_files(path)
-    with suppress(OSError, json.JSONDecodeError):
-        return json.loads(record.read_text(encoding="utf-8")) if partial.stat().st_size else None
-    return None
-
-
 def write_synthesis(
     synthesis: Synthesis,
     path: Path,
@@ -207,58 +196,27 @@ def write_synthesis(
     Until then the texts gather in `FILE.partial`. A killed run goes on from there under the same `settings`,
     which must be fit for JSON.
     """
-    ranks, (partial, record) = launched_ranks(), _scratch_files(path)
-    stamp = {"format_version": FORMAT_VERSION, "weights": _weights_hash(synthesis), **settings}
-    earlier = unfinished_settings(path)
-    resumes = earlier is not None and _given(earlier) == _given(json.loads(json.dumps(stamp)))
-    overwrite = overwrite or bool(resumes and earlier and earlier.get("overwrite"))
-    if path.is_dir() or (path.exists() and not overwrite):
+    ranks, saved = launched_ranks(), synthesis.writer.personas
+    learned = {name: saved[name].embedding for name in synthesis.personas if name in saved}
+    progress = Progress(path, synthesis.writer.model.state_dict() | learned, settings, overwrite)
+    if path.is_dir() or (path.exists() and not progress.overwrite):
         raise InputError(f"{path} exists. Choose another --output, or pass --overwrite to replace a file.")
-    if earlier is not None and not (resumes or overwrite):
-        raise InputError(
-            f"{partial} was begun with another model, another persona or other settings (see {record}). "
-            "Pass --overwrite to start anew."
-        )
-    batches, size = _count_whole_batches(partial, synthesis) if resumes else (0, 0)
+    batches, size = _count_whole_batches(progress.partial, synthesis) if progress.resumes else (0, 0)
     ranks.wait_for_everyone()
     if not ranks.is_main_process:
         for _ in synthesis.batches(batches):
             pass
         return
 
-    path.parent.mkdir(parents=True, exist_ok=True)
     done = batches * synthesis.batch_size
-    with partial.open("ab") as file, tqdm(total=synthesis.count, initial=done, unit="text") as bar:
-        file.truncate(size)
-        with atomic_file(record) as scratch:
-            scratch.write_text(json.dumps({**stamp, "overwrite": overwrite}, indent=2), encoding="utf-8")
+    with progress.appending(size) as file, tqdm(total=synthesis.count, initial=done, unit="text") as bar:
         for batch in synthesis.batches(batches):
             file.write("".join(f"{line}\n" for line in json_lines(batch, tagger)).encode())
             file.flush()
             bar.update(len(batch))
-    with partial.open("rb") as lines:
+    with progress.partial.open("rb") as lines:
         write_rows(map(json.loads, lines), path)
-    partial.unlink()
-    record.unlink()
-
-
-def _scratch_files(path: Path) -> tuple[Path, Path]:
-    return path.with_name(f"{path.name}.partial"), path.with_name(f"{path.name}.settings")
-
-
-def _weights_hash(synthesis: Synthesis) -> str:
-    saved = synthesis.writer.personas
-    learned = {name: saved[name].embedding for name in synthesis.personas if name in saved}
-    return hashlib.sha256(safetensors.torch.save(synthesis.writer.model.state_dict() | learned)).hexdigest()
-
-
-def _given(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the flags that are off, so that a release that adds one resumes the runs of the one before."""
-    return {
-        name: value
-        for name, value in settings.items()
-        if name != "overwrite" and value is not None and value is not False
-    }
+    progress.finish()
 
 
 def _count_whole_batches(partial: Path, synthesis: Synthesis) -> tuple[int, int]:
@@ -271,3 +229,6 @@ def _count_whole_batches(partial: Path, synthesis: Synthesis) -> tuple[int, int]
             synthesis.taken.update(text_hash(json.loads(line)["text"]) for line in lines)
             batches, size = batches + 1, size + sum(map(len, lines))
     return batches, size
+
+
+__getattr__ = names_from("generation.resuming", "FORMAT_VERSION", "unfinished_settings")
