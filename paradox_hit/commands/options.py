@@ -90,7 +90,9 @@ def read_batches(
 
     one_by_one = _answers_each_line(args)
     rows = stream_rows(args.data, args.columns, by_time=by_time, look_ahead=not one_by_one)
-    batches = _batches(_with_words(rows, args.data, verb), 1 if one_by_one else characters or _CHARACTERS_PER_BATCH)
+    batches = _batches(
+        _with_words(rows, args.data, verb), 1 if one_by_one else characters or _CHARACTERS_PER_BATCH
+    )
     if one_by_one:
         return batches
     # Asking for a second batch brings a short input to its end, where an empty one is refused.

@@ -4,6 +4,7 @@ import argparse
 import logging
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -31,16 +32,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--personas_dir", default="personas", help="where learned personas are (default: %(default)s)"
     )
     parser.add_argument("--language_share", type=in_range(float, 0, 1), help="of Hindi words, from 0 to 1")
-    parser.add_argument("--script", choices=["roman", "devanagari", "native"], type=str.lower, help="of Hindi words")
     parser.add_argument(
-        "--num_texts", type=in_range(int, 1, _MOST_VERSIONS), default=1, help="different versions of each text"
+        "--script", choices=["roman", "devanagari", "native"], type=str.lower, help="of Hindi words"
     )
     parser.add_argument(
-        "--protect", nargs="+", action="extend", default=[], metavar="PHRASE", help="what must come back exactly"
+        "--num_texts",
+        type=in_range(int, 1, _MOST_VERSIONS),
+        default=1,
+        help="different versions of each text",
     )
-    parser.add_argument("--only_passed", action="store_true", help="leave out the results that fail the check")
     parser.add_argument(
-        "--offsets", action="store_true", help="add `words`: each word's place in the result and in the source"
+        "--protect",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PHRASE",
+        help="what must come back exactly",
+    )
+    parser.add_argument(
+        "--only_passed", action="store_true", help="leave out the results that fail the check"
+    )
+    parser.add_argument(
+        "--offsets",
+        action="store_true",
+        help="add `words`: each word's place in the result and in the source",
     )
     parser.add_argument("--seed", type=seed, default=0, help="the random seed (default: %(default)s)")
     parser.add_argument("--model", help="a translator's folder or Hub id (default: the released one)")
@@ -52,15 +67,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    import hashlib
-    from dataclasses import asdict
-
-    import safetensors.torch
-
     from paradox_hit.atomic import is_stream
+    from paradox_hit.generation.resuming import Progress
+    from paradox_hit.generation.rewriting import Rewriter
     from paradox_hit.generation.rewriting.labels import rewrite_rows
-    from paradox_hit.generation.rewriting.resuming import Progress
-    from paradox_hit.generation.rewriting.rewriter import Rewriter
     from paradox_hit.ranks import choose_device
 
     batches = read_batches(args, "rewrite", characters=_CHARACTERS_PER_BATCH)
@@ -69,11 +79,11 @@ def run(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in ("num_texts", "protect", "seed", "offsets")}
     work = partial(rewrite_rows, rewriter, style=style, **options)
     if args.output is None or is_stream(args.output):
-        return _write(args, (versions for rows in batches for versions in work(rows)))
-    weights = safetensors.torch.save(dict(rewriter.translator.model.named_parameters()))
-    settings = {"weights": hashlib.sha256(weights).hexdigest(), **asdict(style), **options}
-    progress = Progress(Path(args.output), settings, args.overwrite)
-    _write(args, progress.results(batches, work))
+        _write(args, (versions for rows in batches for versions in work(rows)))
+        return
+    weights = dict(rewriter.translator.model.named_parameters())
+    progress = Progress(Path(args.output), weights, asdict(style) | options, args.overwrite)
+    _write(args, progress.row_results(batches, work))
     progress.finish()
 
 
@@ -93,4 +103,6 @@ def _write(args: argparse.Namespace, results: Iterable[list[dict[str, object]]])
         if args.only_passed and failed == total:
             raise InputError(f"{summary}, so --only_passed leaves nothing.")
     if failed:
-        logger.warning(f"{summary}{' and were left out' if args.only_passed else '. --only_passed leaves them out'}.")
+        logger.warning(
+            f"{summary}{' and were left out' if args.only_passed else '. --only_passed leaves them out'}."
+        )

@@ -33,7 +33,7 @@ class Ending(NamedTuple):
     tense: str
 
     def on(self, stem: str) -> str:
-        return stem + (self.after_vowel if stem.endswith("ा") else self.after_consonant)
+        return stem + (self.after_vowel if stem.endswith(("ा", "आ", "ो")) else self.after_consonant)
 
 
 STEM = Ending("", "", "कर", "हो", "stem")

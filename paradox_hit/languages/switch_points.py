@@ -17,7 +17,9 @@ HINDI, ENGLISH, OTHER = "hi", "en", "other"
 _SURE_ENOUGH = 0.7  # of the reading of a Roman spelling
 _CLAUSE_WORDS = 12  # how far to look for a clause's subject
 _JOINERS = frozenset("-/'’")
-_TAKES_KO = {key(genitive): ko for genitive, ko in [("का", "को"), ("की", "को"), ("इसका", "इसे"), ("इसकी", "इसे")]}
+_TAKES_KO = {
+    key(genitive): ko for genitive, ko in [("का", "को"), ("की", "को"), ("इसका", "इसे"), ("इसकी", "इसे")]
+}
 _AFTER_PAST = grammar.COPULAS | grammar.GO | keys("हुआ हुई हुए")
 _ENDINGS_OF_DO = {key(ending.do): ending for ending in grammar.ENDINGS}
 
@@ -133,8 +135,10 @@ class SwitchPoints:
 
     def _may_change(self, switch: Switch) -> bool:
         words = self.words[switch.start : switch.end]
-        return not any(word.held or "\n" in word.space and word is not words[0] for word in words) and all(
-            word.certainty >= _SURE_ENOUGH for word in words if key(word.reading) not in grammar.FUNCTION_WORDS
+        return not any(word.held or ("\n" in word.space and word is not words[0]) for word in words) and all(
+            word.certainty >= _SURE_ENOUGH
+            for word in words
+            if key(word.reading) not in grammar.FUNCTION_WORDS
         )
 
     def _matches(self, start: int) -> Iterator[Pattern]:
@@ -144,7 +148,9 @@ class SwitchPoints:
 
     def _helper(self, place: int) -> int:
         """Where the helper of the word before `place` would stand."""
-        return next(at for at in range(place, place + 4) if at == place + 3 or self._key(at) not in grammar.PARTICLES)
+        return next(
+            at for at in range(place, place + 4) if at == place + 3 or self._key(at) not in grammar.PARTICLES
+        )
 
     def _is_do(self, place: int) -> bool:
         """की is also "of", and then a noun follows it."""
@@ -163,7 +169,9 @@ class SwitchPoints:
 
     def _clause(self, start: int, pattern: Pattern) -> Switch | None:
         entry, end = pattern.entry, start + pattern.length
-        opens = self._is_edge(start - 1) or (entry.kind == "opening" and self._key(start - 1) in grammar.CONJUNCTIONS)
+        opens = self._is_edge(start - 1) or (
+            entry.kind == "opening" and self._key(start - 1) in grammar.CONJUNCTIONS
+        )
         if opens and (entry.kind == "opening" or (entry.kind == "clause" and self._is_edge(end))):
             return Switch(start, end, entry.english, entry.kind)
         return None
@@ -182,7 +190,9 @@ class SwitchPoints:
             if not is_action and (entry.kind == "action" or self._key(helper) not in grammar.BE):
                 return None
         elif entry.kind == "adjective" and is_action:
-            return Switch(start, end, [entry.verb] if entry.verb else wordings, "action", "reluctant" in entry.flags)
+            return Switch(
+                start, end, [entry.verb] if entry.verb else wordings, "action", "reluctant" in entry.flags
+            )
         elif entry.kind == "adjective" and self._key(end) in grammar.POSTPOSITIONS - keys("वाला वाली वाले"):
             return None  # it is a noun here, as in गरीब का
         return Switch(start, end, wordings, entry.kind, "reluctant" in entry.flags)
@@ -211,9 +221,16 @@ class SwitchPoints:
                 grammar.GIVE_OR_TAKE - keys("दो दें दीजिए लो लें लीजिए")
             )
             is_of_a_verb = self._key(start - 2).endswith("ने")
-            if before in _TAKES_KO and entry.verb not in entry.english and keeps_agreement and not is_of_a_verb:
+            if (
+                before in _TAKES_KO
+                and entry.verb not in entry.english
+                and keeps_agreement
+                and not is_of_a_verb
+            ):
                 return Switch(start - 1, end, [f"{_TAKES_KO[before]} {entry.verb}"], "action", reluctant)
-        is_plural = pattern.number == grammar.PLURAL or before in grammar.MANY or SEVERAL in self._names(start - 1)
+        is_plural = (
+            pattern.number == grammar.PLURAL or before in grammar.MANY or SEVERAL in self._names(start - 1)
+        )
         if pattern.number == grammar.OBLIQUE_OR_PLURAL and before not in grammar.ONE | {"1"}:
             is_plural = is_plural or self._key(end) not in grammar.POSTPOSITIONS
         return Switch(start, end, entry.plural if is_plural else entry.english, "noun", reluctant)
@@ -247,15 +264,15 @@ class SwitchPoints:
                 return None
         elif ending.tense == "past":
             has_agent = self._has_agent(place)
-            if after in grammar.POSTPOSITIONS or not (has_agent or after in _AFTER_PAST or self._is_edge(place + 1)):
+            if after in grammar.POSTPOSITIONS or not (
+                has_agent or after in _AFTER_PAST or self._is_edge(place + 1)
+            ):
                 return None
             if ending.do == "किए" and not has_agent and after not in _AFTER_PAST:
                 return "करें" if is_transitive else None  # भेजे, typed for भेजें
             if entry.kind == "either":
                 is_transitive = has_agent or after in grammar.GO
-        elif entry.kind == "either" and ending.tense in ("habitual", "future"):
-            return None
-        elif ending.tense == "request" and not is_transitive:
+        elif (entry.kind == "either" and ending.tense in ("habitual", "future")) or (ending.tense == "request" and not is_transitive):
             return None
         return ending.do if is_transitive else ending.be
 
@@ -268,7 +285,9 @@ class SwitchPoints:
                 yield Switch(place, place + 1, ["and"], "phrase", reluctant=True)
 
     def _is_noun(self, place: int) -> bool:
-        return bool(self._names(place) & set(NOUNS)) or (self._is_word(place) and self.words[place].language == ENGLISH)
+        return bool(self._names(place) & set(NOUNS)) or (
+            self._is_word(place) and self.words[place].language == ENGLISH
+        )
 
     def _with_their_nouns(self, switches: list[Switch]) -> Iterator[Switch]:
         """An English adjective seldom stands before a Hindi noun, so the two change together."""
@@ -281,7 +300,10 @@ class SwitchPoints:
                 wordings = [f"{first} {second}" for first in switch.wordings for second in noun.wordings]
                 yield Switch(switch.start, noun.end, wordings, "noun", switch.reluctant and noun.reluctant)
             else:
-                yield switch._replace(reluctant=switch.reluctant or self.words[switch.end].language == HINDI)
+                is_before_hindi = (
+                    self.words[switch.end].language == HINDI and "verb" not in self.names[switch.end]
+                )
+                yield switch._replace(reluctant=switch.reluctant or is_before_hindi)
 
     def _back(self, place: int, entry: Entry) -> Switch | None:
         english, helper = self.keys[place], self._helper(place + 1)
@@ -293,11 +315,7 @@ class SwitchPoints:
             hindi = None if is_event or (is_action and entry.verb == "-") else self._noun_back(place, entry)
             if is_action and not entry.verb:
                 return None
-        elif entry.kind == "conjunct" and not (is_action or is_event):
-            return None
-        elif entry.kind == "adjective" and entry.hindi.endswith("ा"):  # it would have to agree with a noun
-            return None
-        elif entry.kind == "clause" and not (self._is_edge(place - 1) and self._is_edge(place + 1)):
+        elif (entry.kind == "conjunct" and not (is_action or is_event)) or (entry.kind == "adjective" and entry.hindi.endswith("ा")) or (entry.kind == "clause" and not (self._is_edge(place - 1) and self._is_edge(place + 1))):
             return None
         if hindi is None or (english == entry.verb != entry.english[0] and not is_action):
             return None

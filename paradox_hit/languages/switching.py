@@ -3,16 +3,23 @@
 import random
 from collections.abc import Iterator, Sequence
 
+from paradox_hit.languages.clause_switches import Variant, clause_variants
 from paradox_hit.languages.grammar import key
 from paradox_hit.languages.scripts import is_devanagari, shipped_transliterator
 from paradox_hit.languages.switch_points import ENGLISH, HINDI, Switch, SwitchPoints, Word
 
 USUAL_SHARE = 0.6  # of Hindi, where none is asked for
+NEAR_ENOUGH = 0.15  # a text in one language will do for a share that is this near to 0 or 1
+_CHANCE = 0.1  # how much of the share `variety` may give up for another wording
 _EVERYDAY = 30.0  # occurrences in the transliterator's training chat
 
 
 def switch(
-    words: Sequence[Word], share: float | None, rng: random.Random, variety: float = 0.0, devanagari: bool = False
+    words: Sequence[Word],
+    share: float | None,
+    rng: random.Random,
+    variety: float = 0.0,
+    devanagari: bool = False,
 ) -> list[Word]:
     """`words` with as many switched, in either direction, as brings them nearest to `share`.
 
@@ -25,7 +32,9 @@ def switch(
         return list(words)
     points = SwitchPoints(words)
     if hindi / (hindi + english) > wanted:
-        switches = sorted(points.to_english(), key=lambda one: _reluctance(one, words) + variety * rng.random())
+        switches = sorted(
+            points.to_english(), key=lambda one: _reluctance(one, words) + variety * rng.random()
+        )
     elif share is None:
         return list(words)
     else:
@@ -35,7 +44,9 @@ def switch(
 
     chosen: dict[int, tuple[Switch, list[Word]]] = {}  # by each place that a switch covers
     for one in switches:
-        replaced = {chosen[at][0].start: chosen[at] for at in range(one.start, one.end) if at in chosen}.values()
+        replaced = {
+            chosen[at][0].start: chosen[at] for at in range(one.start, one.end) if at in chosen
+        }.values()
         if any(old.start < one.start or old.end > one.end for old, _ in replaced):
             continue
         new = _worded(words[one.start : one.end], rng.choice(one.wordings) if variety else one.wordings[0])
@@ -43,18 +54,47 @@ def switch(
         lost, gained = _counts([*now, *(word for _, own in replaced for word in own)]), _counts(new)
         then = hindi - lost[0] + gained[0], english - lost[1] + gained[1]
         is_nearer = abs(then[0] / max(sum(then), 1) - wanted) < abs(hindi / (hindi + english) - wanted)
-        if share is None:  # the first switch is always made, and the last Hindi word stays
-            is_nearer = bool(then[0]) and (not english or (is_nearer and not one.reluctant))
+        if share is None:  # the last Hindi word always stays
+            is_barely_mixed = hindi / (hindi + english) > 1 - NEAR_ENOUGH
+            is_nearer = bool(then[0]) and (is_barely_mixed or (is_nearer and not one.reluctant))
         if is_nearer:
             hindi, english = then
             chosen.update(dict.fromkeys(range(one.start, one.end), (one, new)))
     result: list[Word] = []
+    originals: list[Sequence[Word]] = []
     for place, word in enumerate(words):
         if place not in chosen:
             result.append(word)
-        elif place == chosen[place][0].start:
+            originals.append([word])
+        elif place == (one := chosen[place][0]).start:
             result += chosen[place][1]
+            originals += [words[place : one.end], *[()] * (len(chosen[place][1]) - 1)]
+    if share is not None and hindi / (hindi + english) > share:
+        return _nearest(list(clause_variants(result, originals)), share, rng, variety)
     return result
+
+
+def _nearest(
+    stretches: Sequence[Sequence[Variant]], share: float, rng: random.Random, variety: float
+) -> list[Word]:
+    """A variant of each stretch, chosen in turn while the others stay as they are."""
+    chosen = [own[0] for own in stretches]
+    hindi, english = _counts([word for variant in chosen for word in variant.words])
+    for place in [*range(len(stretches))] * 2:
+        old = _counts(chosen[place].words)
+        hindi, english = hindi - old[0], english - old[1]
+        costs = []
+        for variant in stretches[place]:
+            new = _counts(variant.words)
+            total = max(hindi + english + sum(new), 1)
+            is_unmixed = not hindi + new[0] and share > NEAR_ENOUGH
+            # A clause moves the share of a long text little, so its oddness counts as little.
+            oddness = (variant.oddness + variety * _CHANCE * rng.random()) * sum(old) / total
+            costs.append(abs((hindi + new[0]) / total - share) + oddness + is_unmixed)
+        chosen[place] = stretches[place][costs.index(min(costs))]
+        new = _counts(chosen[place].words)
+        hindi, english = hindi + new[0], english + new[1]
+    return [word for variant in chosen for word in variant.words]
 
 
 def _counts(words: Sequence[Word]) -> tuple[int, int]:
@@ -66,7 +106,8 @@ def _reluctance(one: Switch, words: Sequence[Word]) -> float:
     """People switch a formal word, such as भुगतान, long before one that they type every day, such as घर."""
     model = shipped_transliterator().speller.word_model
     rarest = min(
-        sum(model.spellings.get(model.standard(word.reading), {}).values()) for word in words[one.start : one.end]
+        sum(model.spellings.get(model.standard(word.reading), {}).values())
+        for word in words[one.start : one.end]
     )
     by_kind = {"verb": 0.3, "opening": 0.5, "clause": 0.3}.get(one.kind, 0.0)
     return rarest / (rarest + _EVERYDAY) + by_kind + one.reluctant

@@ -20,6 +20,7 @@ from modeling_hit.tagging import SHIPPED_TAGGER
 from paradox_hit.checkpoints import MODEL_PACKAGES, load_checkpoint, model_type_of
 from paradox_hit.errors import InputError
 from paradox_hit.generation.loading import DEFAULT_GENERATOR, HASHES_FILE
+from paradox_hit.generation.rewriting.pipeline import add_pipeline
 
 _MODELS = "paradox_hit_models"
 _DEMO_MODELS = (
@@ -113,6 +114,7 @@ def export_checkpoint(checkpoint: str, folder: Path) -> None:
     elif model_type in MODEL_PACKAGES:
         for part in load_checkpoint(checkpoint, model_type):
             part.save_pretrained(folder)
+        add_pipeline(folder)
     else:
         raise InputError(f"{checkpoint} is a {model_type} model. Only PARADOX and HIT can be exported.")
     for name in ("README.md", "training.json", HASHES_FILE):

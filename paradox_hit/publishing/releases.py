@@ -12,6 +12,7 @@ from pathlib import Path
 
 from paradox_hit.checkpoints import model_type_of
 from paradox_hit.errors import InputError, exit_on_bad_input
+from paradox_hit.generation.rewriting.pipeline import add_pipeline
 
 _CLASS_REFERENCE = re.compile(r'"(\w+)\.((?:Hit|Paradox)\w+)"')
 
@@ -37,6 +38,7 @@ def release(checkpoint: Path, folder: Path) -> None:
         f"from {package} import (  # noqa: F401\n{names})\n",
         encoding="utf-8",
     )
+    add_pipeline(folder)
 
 
 if __name__ == "__main__":

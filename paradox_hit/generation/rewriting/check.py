@@ -79,7 +79,9 @@ def check_translation(
 def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) -> Iterable[str]:
     if Counter(filter(PLACEHOLDER.fullmatch, english)) != Counter(filter(PLACEHOLDER.fullmatch, hinglish)):
         yield FACTS
-    source, result = ([stem for word in words for stem in english_stems(word)] for words in (english, hinglish))
+    source, result = (
+        [stem for word in words for stem in english_stems(word)] for words in (english, hinglish)
+    )
     asked = _count(source, _NEGATIONS)
     written = _count(result, _NEGATIONS) + _count(hinglish, _HINDI_NEGATIONS)
     leeway = _count(source, _HALF_NEGATIONS) - _count(result, _HALF_NEGATIONS)
@@ -102,7 +104,9 @@ def _count(words: Iterable[str], among: frozenset[str]) -> int:
 def check_switches(before: Sequence[Word], after: Sequence[Word]) -> Verdict:
     """The lexicon answers for the content. The score is how sure the readings of the switched words were."""
     problems = []
-    if [word.text for word in before if word.exact] != [word.text for word in after if word.exact]:
+    if Counter(word.text for word in before if word.exact) != Counter(
+        word.text for word in after if word.exact
+    ):
         problems.append(FACTS)
     if _negations(before) != _negations(after):
         problems.append(NEGATION)
@@ -113,6 +117,7 @@ def check_switches(before: Sequence[Word], after: Sequence[Word]) -> Verdict:
 
 def _negations(words: Sequence[Word]) -> int:
     return sum(
-        grammar.key(word.reading) in grammar.NEGATIONS or not _NEGATIONS.isdisjoint(english_stems(word.reading))
+        grammar.key(word.reading) in grammar.NEGATIONS
+        or not _NEGATIONS.isdisjoint(english_stems(word.reading))
         for word in words
     )

@@ -38,7 +38,9 @@ _USUALLY_ALONE, _PRIOR_WORDS = 0.12, 8  # how often a word that was never seen h
 def english_stems(word: str) -> tuple[str, ...]:
     word = word.lower().replace("’", "'")
     words = _CONTRACTIONS.get(word) or _CLITIC.sub(lambda clitic: " " + _CLITICS.get(clitic[0], "not"), word)
-    return tuple(_DOUBLED.sub(r"\1", _ENGLISH_ENDING.sub("", own)) if len(own) > 3 else own for own in words.split())
+    return tuple(
+        _DOUBLED.sub(r"\1", _ENGLISH_ENDING.sub("", own)) if len(own) > 3 else own for own in words.split()
+    )
 
 
 @lru_cache(maxsize=100_000)
@@ -86,7 +88,11 @@ class Correspondences:
                 links[place] = next(marks, None)
                 continue
             for stem in hindi_stems(word)[: 1 if copies else 2]:
-                ranks = {at: own.index(stem) for at, (_, en) in enumerate(left) if stem in (own := self.hindi.get(en, []))}
+                ranks = {
+                    at: own.index(stem)
+                    for at, (_, en) in enumerate(left)
+                    if stem in (own := self.hindi.get(en, []))
+                }
                 partners = copies or sorted(ranks, key=ranks.__getitem__)
                 free = [at for at in partners if (at, stem) not in taken]
                 covered.update(free[:1] if copies else partners)
@@ -98,12 +104,18 @@ class Correspondences:
                 if stem != FUTURE:
                     links[place] = left[free[0]][0]
         stems = [Stem(ENGLISH, stem) for _, stem in left]
-        return Alignment(links, stems + right, [one for at, one in enumerate(stems) if at not in covered] + alone)
+        return Alignment(
+            links, stems + right, [one for at, one in enumerate(stems) if at not in covered] + alone
+        )
 
     def save(self, path: Path) -> None:
         stems = sorted({*self.alone, *(Stem(ENGLISH, stem) for stem in self.hindi)})
         rows = [
-            (*stem, f"{self.alone.get(stem, _USUALLY_ALONE):.2g}", " ".join(self.hindi.get(stem.text, ())) * (stem.language == ENGLISH))
+            (
+                *stem,
+                f"{self.alone.get(stem, _USUALLY_ALONE):.2g}",
+                " ".join(self.hindi.get(stem.text, ())) * (stem.language == ENGLISH),
+            )
             for stem in stems
         ]
         lines = ("\t".join(row).rstrip() + "\n" for row in [("language", "stem", "alone", "hindi"), *rows])
@@ -139,14 +151,18 @@ def learn(pairs: Iterable[tuple[Words, Words]], clean: Iterable[tuple[Words, Wor
     totals: defaultdict[Stem, float] = defaultdict(float)
     weights = alignment_weights(english, hindi), alignment_weights(hindi, english)
     for left, right, forward, backward in zip(english, hindi, *weights, strict=True):
-        both = np.sqrt(forward / forward.sum(1, keepdims=True) * (backward / backward.sum(1, keepdims=True)).T)
+        both = np.sqrt(
+            forward / forward.sum(1, keepdims=True) * (backward / backward.sum(1, keepdims=True)).T
+        )
         for row, column in zip(*np.nonzero(both > 0.1), strict=True):
             links[left[column], right[row]] += both[row, column]
             totals[Stem(ENGLISH, left[column])] += both[row, column]
             totals[Stem(HINDI, right[row])] += both[row, column]
     found = Correspondences({}, {})
     for (one, other), count in sorted(links.items(), key=lambda link: (-link[1], link[0])):
-        if count > max(_FEWEST_LINKS, _WEAKEST * math.sqrt(totals[Stem(ENGLISH, one)] * totals[Stem(HINDI, other)])):
+        if count > max(
+            _FEWEST_LINKS, _WEAKEST * math.sqrt(totals[Stem(ENGLISH, one)] * totals[Stem(HINDI, other)])
+        ):
             found.hindi.setdefault(one, []).append(other)
     seen: Counter[Stem] = Counter()
     alone: Counter[Stem] = Counter()

@@ -39,6 +39,9 @@ _FACTS = [
         r"(?:(?![\p{Latin}\p{Devanagari}])\p{L}\p{M}*)+",  # another script
     )
 ]
+_HINDI_DATE = regex.compile(
+    r"\d{1,2} (?:जनवरी|फ़?रवरी|फ़रवरी|मार्च|अप्रैल|मई|जून|जुलाई|अगस्त|सित(?:ं|म्)बर|अक्[टत]ूबर|नव(?:ं|म्)बर|दिस(?:ं|म्)बर)"
+)
 _NUMBER = regex.compile(r"\d+(?:(?:[.,:]| : )\d+)*")
 _LATIN_WORD = regex.compile(r"\p{Latin}+(?:['’]\p{Latin}+)?")
 _TITLE = "(?:Mr|Mrs|Ms|Dr|Prof|Smt|St)"
@@ -59,6 +62,11 @@ def fact_spans(text: str, protect: Iterable[str] = (), given: Iterable[Span] = (
     patterns = [*_FACTS, *(_whole(phrase) for phrase in protect if phrase.strip())]
     found = [match.span() for pattern in patterns for match in pattern.finditer(text)]
     return merged([*found, *_names(text), *given])
+
+
+def hindi_dates(text: str) -> list[Span]:
+    """Their months keep their language, but take the script of the result."""
+    return [match.span() for match in _HINDI_DATE.finditer(text)]
 
 
 def merged(found: Iterable[Span]) -> list[Span]:

@@ -8,7 +8,7 @@ import regex
 
 from paradox_hit.generation.rewriting.check import Verdict, check_translation, weakest
 from paradox_hit.generation.rewriting.facts import MOST_PLACEHOLDERS, PLACEHOLDER, Span, placeholder_kind
-from paradox_hit.generation.rewriting.reading import span_around
+from paradox_hit.generation.rewriting.reading import LOOKS_ENGLISH, span_around
 from paradox_hit.generation.rewriting.translator import Translator, masked_words
 from paradox_hit.languages import grammar
 from paradox_hit.languages.lexicon import shipped_lexicon
@@ -25,8 +25,6 @@ _OPENERS = frozenset(
     "i i'm i've i'll i'd we we're we've we'll you you're you've he she it it's they they're there please now "  # noqa: SIM905
     "can could will would what when where why how is are do does did nobody my your the this that don't let".split()
 )
-# Hindi words that the tagger takes for English. The translator writes English only by copying it.
-_LOOKS_ENGLISH = frozenset(["use", "the", "do", "to", "main", "hi", "is", "us", "in", "band", "mat", "door"])
 
 Unit = list[Word]  # a word, or all the words of a fact or a slot
 
@@ -48,7 +46,9 @@ def sentences(words: Sequence[Word], spans: Sequence[Span]) -> Iterator[list[Uni
         last, first = units[place - 1][-1], units[place][0]
         is_abbreviation = last.text == "." and place > 1 and _text(units[place - 2]) in _ABBREVIATIONS
         if "\n" in first.space or (
-            _SENTENCE_END.fullmatch(last.text) and not last.exact and not (is_abbreviation and not first.text.istitle())
+            _SENTENCE_END.fullmatch(last.text)
+            and not last.exact
+            and not (is_abbreviation and not first.text.istitle())
         ):
             yield units[start:place]
             start = place
@@ -65,7 +65,7 @@ def is_english(sentence: Sequence[Unit]) -> bool:
     verbs = shipped_lexicon().verbs
     has_grammar = any(word in grammar.FUNCTION_WORDS or word in verbs for word in hindi)
     # The tagger takes an English "do" or "to" for Hindi now and then, but not among many English words.
-    is_slip = all(word.text.lower() in _LOOKS_ENGLISH | {"me"} for word in words if word.language == HINDI)
+    is_slip = all(word.text.lower() in LOOKS_ENGLISH | {"me"} for word in words if word.language == HINDI)
     return not has_grammar or (is_slip and words[-1].language == ENGLISH)
 
 
@@ -77,7 +77,9 @@ def translate(
     One that fails the check is tried clause by clause, as all are with `by_clause`. A clause may stay English.
     """
     count = max(count, CANDIDATES)
-    options = _translate_each(translator, [_Masked(own if _fits(own) else [], True) for own in english], count)
+    options = _translate_each(
+        translator, [_Masked(own if _fits(own) else [], True) for own in english], count
+    )
     retried = {
         row: clauses
         for row, own in enumerate(english)
@@ -114,7 +116,9 @@ def _clauses(units: Sequence[Unit]) -> list[Sequence[Unit]]:
     clauses = []
     for start, end in pairwise(sorted(cuts)):
         while start < end:
-            stop = next(at for at in range(min(end, start + _MOST_WORDS), start, -1) if _fits(units[start:at]))
+            stop = next(
+                at for at in range(min(end, start + _MOST_WORDS), start, -1) if _fits(units[start:at])
+            )
             clauses.append(units[start:stop])
             start = stop
     return clauses
@@ -177,7 +181,10 @@ class _Masked:
                 words += [unit[0]._replace(space=space), *unit[1:]]
                 hugs = is_mark and link is not None and link + 1 < len(self.units)
                 space = self.units[link + 1][0].space if hugs and link is not None else " "
-        for first, *rest in facts.values():  # a fact that was dropped still comes back, and the check has failed
+        for (
+            first,
+            *rest,
+        ) in facts.values():  # a fact that was dropped still comes back, and the check has failed
             words += [first._replace(space=" " if words else space), *rest]
         if words and self.has_capital:
             words[0] = words[0]._replace(capital=True)
@@ -185,12 +192,16 @@ class _Masked:
         return Option([*_as_it_is(self.head).words, *words, *_as_it_is(self.tail).words], verdict, share)
 
     def _is_copy(self, token: str, link: int | None) -> bool:
-        return link is not None and self.tokens[link].lower()[:4] == token.lower()[:4] and token not in _LOOKS_ENGLISH
+        return (
+            link is not None
+            and self.tokens[link].lower()[:4] == token.lower()[:4]
+            and token not in LOOKS_ENGLISH
+        )
 
     def _word(self, token: str, link: int | None) -> Word:
         linked = None if link is None or self.units[link][0].held else self.units[link][0]
         if linked is None:
-            return Word(token, HINDI if token in _LOOKS_ENGLISH else "", token)
-        if token.lower() == linked.text.lower() and token not in _LOOKS_ENGLISH:
+            return Word(token, HINDI if token in LOOKS_ENGLISH else "", token)
+        if token.lower() == linked.text.lower() and token not in LOOKS_ENGLISH:
             token = linked.text if link or linked.language == OTHER else token.lower()
-        return Word(token, HINDI if token in _LOOKS_ENGLISH else "", token, linked.space, linked.source)
+        return Word(token, HINDI if token in LOOKS_ENGLISH else "", token, linked.space, linked.source)

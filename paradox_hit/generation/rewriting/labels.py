@@ -53,7 +53,9 @@ class _Labels:
         self.row, self.slots = row, list[Span]()
         cells = {name: cell for name, cell in row.cells.items() if not is_blank(cell)}
         self.spans = {
-            name: spans for name, cell in cells.items() if name.lower() in SPAN_COLUMNS and (spans := _as_spans(cell))
+            name: spans
+            for name, cell in cells.items()
+            if name.lower() in SPAN_COLUMNS and (spans := _as_spans(cell))
         }
         # Offsets count in the cell, and the text has lost that cell's leading spaces.
         cell = str(row.cells.get("text", row.text))
@@ -80,7 +82,10 @@ class _Labels:
         start, end = (span["start"], span["end"]) if isinstance(span, Mapping) else span[:2]
         if isinstance(start, int) and isinstance(end, int):
             start, end = max(start - self.shift, 0) if start >= 0 else start, end - self.shift
-            if 0 <= start < end <= len(str(self.row.cells.get("text", self.row.text))) and self.row.text[start:end].strip():
+            if (
+                0 <= start < end <= len(str(self.row.cells.get("text", self.row.text)))
+                and self.row.text[start:end].strip()
+            ):
                 return start, min(end, len(self.row.text))
         raise InputError(
             f"{self.row.place}: {span} in {column} holds no word of the text. Give the offsets in characters, "
@@ -101,7 +106,8 @@ class _Labels:
     def moved(self, rewrite: Rewrite) -> dict[str, object]:
         """The label columns, as they hold for `rewrite`."""
         columns: dict[str, object] = {
-            name: [self._moved_span(span, name, rewrite) for span in spans] for name, spans in self.spans.items()
+            name: [self._moved_span(span, name, rewrite) for span in spans]
+            for name, spans in self.spans.items()
         }
         if not self.places:
             return columns
@@ -112,11 +118,17 @@ class _Labels:
 
     def _moved_span(self, span: Mapping[str, object] | list[object], column: str, rewrite: Rewrite) -> object:
         first, last = self._bounds(span, column)
-        inside = [word for word in rewrite.words if word.source_start is not None and first <= word.source_start < last]
+        inside = [
+            word
+            for word in rewrite.words
+            if word.source_start is not None and first <= word.source_start < last
+        ]
         start, end = inside[0].start, inside[-1].end
         if not isinstance(span, Mapping):
             return [start, end, *span[2:]]
-        return {**span, "start": start, "end": end} | ({"text": rewrite.text[start:end]} if "text" in span else {})
+        return {**span, "start": start, "end": end} | (
+            {"text": rewrite.text[start:end]} if "text" in span else {}
+        )
 
     def _tokens(self, words: Sequence[RewrittenWord]) -> Iterator[tuple[int | None, list[RewrittenWord]]]:
         """Each token of the result, with the number of the source's. "t-shirt" stays one token if it was one."""
@@ -135,7 +147,9 @@ class _Labels:
         if token:
             yield number, token
 
-    def _moved_tags(self, tags: list[object], tokens: Sequence[tuple[int | None, list[RewrittenWord]]]) -> list[object]:
+    def _moved_tags(
+        self, tags: list[object], tokens: Sequence[tuple[int | None, list[RewrittenWord]]]
+    ) -> list[object]:
         if {*map(str, tags)} <= {HINDI, ENGLISH, OTHER}:  # a word's language has changed with it
             return [own[0].language for _, own in tokens]
         outside = 0 if isinstance(tags[0], int) else _OUTSIDE
@@ -153,7 +167,9 @@ def _as_spans(cell: object) -> list[Mapping[str, object] | list[object]] | None:
         with suppress(ValueError):
             cell = json.loads(cell)
     if isinstance(cell, list) and all(
-        {"start", "end"} <= span.keys() if isinstance(span, Mapping) else isinstance(span, list) and len(span) > 2
+        {"start", "end"} <= span.keys()
+        if isinstance(span, Mapping)
+        else isinstance(span, list) and len(span) > 2
         for span in cell
     ):
         return cell

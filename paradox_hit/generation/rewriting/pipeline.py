@@ -1,7 +1,9 @@
 """The `rewriting` pipeline."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from transformers import Pipeline
@@ -15,6 +17,10 @@ from paradox_hit.generation.rewriting.translator import Translator
 REWRITING_TASK = "rewriting"
 _STYLE = ("persona", "language_share", "script")
 _OPTIONS = (*_STYLE, "num_texts", "protect", "seed", "offsets")
+_PIPELINE_FILE = '''"""The `rewriting` pipeline. It needs paradox-hit, which has the word lists and the other models."""
+
+from paradox_hit.generation.rewriting import RewritingPipeline  # noqa: F401
+'''
 
 Input = str | Mapping[str, object]
 Output = list[dict[str, object]]
@@ -40,7 +46,9 @@ class RewritingPipeline(Pipeline):
         self.rewriter = Rewriter(Translator(self.model, self.tokenizer), personas_dir)
 
     def __call__(self, inputs: Input | Iterable[Input], **kwargs: Any) -> Any:
-        return super().__call__(_Batch(inputs) if isinstance(inputs, list | tuple) else inputs, **kwargs | {"batch_size": 1})
+        return super().__call__(
+            _Batch(inputs) if isinstance(inputs, list | tuple) else inputs, **kwargs | {"batch_size": 1}
+        )
 
     def _sanitize_parameters(self, **kwargs: object) -> tuple[dict[str, object], ...]:
         if unknown := kwargs.keys() - {*_OPTIONS}:
@@ -59,6 +67,18 @@ class RewritingPipeline(Pipeline):
 
     def postprocess(self, outputs: Output | list[Output]) -> Output | list[Output]:
         return outputs
+
+
+def add_pipeline(folder: Path) -> None:
+    """If the checkpoint in `folder` is a translator that copies, let `pipeline` open it with no import of ours."""
+    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    if config.get("copy_token_ids"):
+        entry = {"impl": "pipeline_rewriting.RewritingPipeline", "pt": ["AutoModelForSeq2SeqLM"]}
+        config["custom_pipelines"] = {REWRITING_TASK: entry}
+        (folder / "config.json").write_text(
+            json.dumps(config, indent=2, sort_keys=True) + "\n", encoding="utf-8"
+        )
+        (folder / "pipeline_rewriting.py").write_text(_PIPELINE_FILE, encoding="utf-8")
 
 
 def _as_row(given: Input, place: str) -> Row:

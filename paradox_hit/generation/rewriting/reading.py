@@ -1,7 +1,7 @@
 """Turn a text into words with their languages and readings, and such words into a text in one script."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 
 import regex
@@ -13,10 +13,23 @@ from paradox_hit.generation.rewriting.facts import Span
 from paradox_hit.languages import grammar
 from paradox_hit.languages.grammar import key
 from paradox_hit.languages.lexicon import shipped_lexicon
-from paradox_hit.languages.scripts import is_devanagari, romanize, shipped_transliterator, standard_spellings
+from paradox_hit.languages.scripts import romanize, shipped_transliterator, standard_spellings
 from paradox_hit.languages.switch_points import ENGLISH, HINDI, OTHER, Word
 
 _DEVANAGARI_LETTER = regex.compile(r"(?=\p{Devanagari})\p{L}")
+# Hindi words that the tagger often takes for English.
+LOOKS_ENGLISH = frozenset(["use", "the", "do", "to", "main", "hi", "is", "us", "in", "band", "mat", "door"])
+_LIGHT_VERB = regex.compile("ka?r|kiya|ho|hua")
+_POSTPOSITIONS = frozenset(["ka", "ki", "ke", "ko", "se", "me", "mein", "par", "pe", "pr"])
+_TITLES = grammar.keys("श्री श्रीमती सुश्री")
+_NAME_ENDINGS = grammar.keys(
+    "कुमार कुमारी सिंह शर्मा वर्मा गुप्ता यादव मिश्रा खान पटेल जैन देवी मेहता जोशी अग्रवाल नगर विहार चौक गंज"
+)
+_GIVEN_NAMES = grammar.keys(
+    "अनुभव विश्वास प्रतीक्षा संकेत संदेश नीति सीमा ऊर्जा संस्कृति प्रयास सम्मान ज्ञान कौशल धैर्य संगीत गीत लक्ष्य "
+    "आदेश समीक्षा दिशा छवि उपहार विजेता सरल सुंदर विशेष प्रसन्न खुश आभारी अवसर विकल्प उत्कृष्ट"
+)
+_ADDRESSED = grammar.keys("ने को से जी भाई")
 _DANDAS = {"।": ".", "॥": "."}
 
 
@@ -59,9 +72,53 @@ def analyse(texts: Sequence[Sequence[Word]]) -> list[list[Word]]:
             return word._replace(language=OTHER, reading=spelling.title())
         return word._replace(language=HINDI, reading=form)
 
-    texts = [list(map(tagged, words, own)) for words, own in zip(texts, tags, strict=True)]
+    texts = [list(_as_neighbours_say(list(map(tagged, *own)))) for own in zip(texts, tags, strict=True)]
     readings = model.read([[(word.text, word.language) for word in words] for words in texts])
-    return [list(map(_with_reading, words, own)) for words, own in zip(texts, readings, strict=True)]
+    return [_with_names(list(map(_with_reading, *own))) for own in zip(texts, readings, strict=True)]
+
+
+def _as_neighbours_say(words: Sequence[Word]) -> Iterator[Word]:
+    """The tagger takes the `use` of "use bol do" for English. That of "use karo" is."""
+    for place, word in enumerate(words):
+        if word.language == ENGLISH and word.text.lower() in LOOKS_ENGLISH:
+            around = [other.language for other in words[max(place - 1, 0) : place + 2]]
+            is_verb = any(_LIGHT_VERB.match(other.text.lower()) for other in words[place + 1 : place + 3])
+            is_alone = around.count(ENGLISH) == 1 and HINDI in around
+            points = (
+                word.text.lower() in ("is", "us", "in")
+                and (not place or around[0] != ENGLISH)
+                and any(
+                    other.text in _POSTPOSITIONS and other.language == HINDI
+                    for other in words[place + 2 : place + 4]
+                )
+            )  # as in "is number par"
+            if points or (is_alone and not (is_verb and word.text.lower() == "use")):
+                word = word._replace(language=HINDI)
+        yield word
+
+
+def _with_names(words: list[Word]) -> list[Word]:
+    """Many names are common words too. अनुभव is "experience", but not before ने, or as अनुभव शर्मा."""
+    own = [key(word.reading) for word in words]
+    for place, word in enumerate(words):
+        before, after = own[place - 1] if place else "", own[place + 1 : place + 2]
+        if word.language != HINDI or own[place] in grammar.FUNCTION_WORDS or word.held:
+            continue
+        is_person = (
+            own[place] in _GIVEN_NAMES
+            and before not in grammar.DETERMINERS
+            and _ADDRESSED.intersection(after)
+        )
+        follows = (
+            own[place] in _NAME_ENDINGS
+            and place
+            and words[place - 1].language == OTHER
+            and before[:1].isalpha()
+        )
+        if is_person or follows or _NAME_ENDINGS.intersection(after) or before in _TITLES:
+            spelling = roman_spellings([word.text]).get(word.text)
+            words[place] = word._replace(language=OTHER, reading=spelling.title() if spelling else word.text)
+    return words
 
 
 def _with_reading(word: Word, readings: Weights) -> Word:
@@ -93,7 +150,8 @@ def roman_spellings(words: Iterable[str]) -> dict[str, str]:
     spellings |= {word: next(iter(by_letters[form]), spellings[word]) for word, form in mistaken.items()}
     spellings |= zip(odd, romanize(odd) if odd else (), strict=True)
     return {
-        word: lexicon.spellings.get(key(word)) or lexicon.loans.get(key(word)) or spellings[word] for word in words
+        word: lexicon.spellings.get(key(word)) or lexicon.loans.get(key(word)) or spellings[word]
+        for word in words
     }
 
 
@@ -113,7 +171,7 @@ def spell(words: Sequence[Word], devanagari: bool, habits: Mapping[str, str]) ->
         if word.exact:
             return word.text
         if devanagari:
-            is_kept = came_in_devanagari and word.language != ENGLISH
+            is_kept = came_in_devanagari and (word.held or word.language != ENGLISH)
             return word.text if is_kept else word.reading
         if word.language != HINDI:
             return _DANDAS.get(word.text, word.reading)

@@ -13,18 +13,17 @@ from paradox_hit.errors import InputError
 from paradox_hit.generation.loading import default_generator, load_generator
 from paradox_hit.generation.rewriting import from_english
 from paradox_hit.generation.rewriting.check import REPEAT, UNMIXED, Verdict, check_switches, weakest
-from paradox_hit.generation.rewriting.facts import Span, fact_spans, merged
+from paradox_hit.generation.rewriting.facts import Span, fact_spans, hindi_dates, merged
 from paradox_hit.generation.rewriting.from_english import Option
 from paradox_hit.generation.rewriting.reading import analyse, spell, split
 from paradox_hit.generation.rewriting.translator import Translator
-from paradox_hit.languages.scripts import shipped_transliterator
+from paradox_hit.languages.scripts import is_devanagari, shipped_transliterator
 from paradox_hit.languages.switch_points import ENGLISH, HINDI, OTHER, Word
-from paradox_hit.languages.switching import switch
+from paradox_hit.languages.switching import NEAR_ENOUGH, switch
 
 MOST_VERSIONS = 32
 _TEXTS_PER_BATCH = 256
 _ATTEMPTS_PER_VERSION = 4
-_NEAR_ENOUGH = 0.15  # a result in one language is no fault if its share is this near to the one asked for
 _MOSTLY_ENGLISH = 0.45  # a lower share needs whole clauses in English
 
 PersonaName = Persona | Mapping[str, float] | str | int | None
@@ -58,10 +57,10 @@ class Rewrite(NamedTuple):
 
 @dataclass(frozen=True)
 class Style:
-    """How to write. `spellings` maps standard Roman spellings to an author's own."""
+    """How to write. Without a script each text keeps its own. `spellings` maps standard Roman spellings to an author's own."""
 
     language_share: float | None = None
-    devanagari: bool = False
+    devanagari: bool | None = None
     spellings: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -103,7 +102,10 @@ class Rewriter:
         seed: int = 0,
     ) -> Rewrite | list[Rewrite]:
         style = self.style(persona, language_share, script)
-        found = [own[0] for own in self.versions([texts] if isinstance(texts, str) else texts, 1, style, protect, seed)]
+        found = [
+            own[0]
+            for own in self.versions([texts] if isinstance(texts, str) else texts, 1, style, protect, seed)
+        ]
         return found[0] if isinstance(texts, str) else found
 
     def style(
@@ -115,7 +117,8 @@ class Rewriter:
             author = self._persona(persona)
             asked, spellings = asked.where(asked.isfinite(), author.habits[0]), dict(author.spellings)
         share, _, native = asked
-        return Style(round(float(share), 4) if share.isfinite() else None, bool(native >= 0.5), spellings)
+        devanagari = bool(native >= 0.5) if native.isfinite() else None
+        return Style(round(float(share), 4) if share.isfinite() else None, devanagari, spellings)
 
     def _persona(self, persona: PersonaName) -> Persona:
         if isinstance(persona, Persona):
@@ -159,7 +162,9 @@ class Rewriter:
         ):
             source.options[place] = sorted(options, key=lambda option: _cost(option, style.language_share))
         for attempt in range(count * _ATTEMPTS_PER_VERSION):
-            waiting = [source for source in sources if sum(own.passed for own in source.drafts.values()) < count]
+            waiting = [
+                source for source in sources if sum(own.passed for own in source.drafts.values()) < count
+            ]
             _draft(waiting if count > 1 or not attempt else [], attempt, style)
         for source in sources:
             drafts = sorted(source.drafts.values(), key=lambda draft: not draft.passed)[:count]
@@ -177,7 +182,11 @@ class _Source:
             raise InputError(
                 f"A text has {len(text):,} characters, past the limit of {MAX_TEXT_CHARACTERS:,}. Split it."
             )
-        self.text, self.facts, self.slots = text, fact_spans(text, protect), merged(slots)
+        self.text, self.facts, self.slots = (
+            text,
+            fact_spans(text, protect),
+            merged([*slots, *hindi_dates(text)]),
+        )
         self.words = split(text, self.facts, self.slots)
         self.rng = random.Random(f"{seed} {text!a}")
         self.drafts: dict[str, Rewrite] = {}
@@ -193,6 +202,10 @@ class _Source:
             for word, after in zip(words, [*words[1:], Word("", "", "")], strict=False)
             if word.exact and word.text.istitle() and word.source and (after.source or not after.exact)
         ]
+        hindi = [
+            is_devanagari(word.text) for word in words if word.language == HINDI or is_devanagari(word.text)
+        ]
+        self.is_in_devanagari = 2 * sum(hindi) > len(hindi)
         self.sentences = list(from_english.sentences(words, merged([*self.facts, *self.slots, *names])))
         self.english = [at for at, sentence in enumerate(self.sentences) if from_english.is_english(sentence)]
         self.options = [[Option(list(chain(*sentence)), Verdict(1.0), 0.0)] for sentence in self.sentences]
@@ -208,9 +221,13 @@ class _Source:
 
 def _cost(option: Option, share: float | None) -> float:
     if share is None:
-        return -option.verdict.score + 2 * (not option.share) + (not option.verdict.passed) - 0.3 * option.share
-    is_unmixed = not option.share and share > _NEAR_ENOUGH
-    return -0.5 * option.verdict.score + 2 * is_unmixed + (not option.verdict.passed) + abs(option.share - share)
+        return (
+            -option.verdict.score + 2 * (not option.share) + (not option.verdict.passed) - 0.3 * option.share
+        )
+    is_unmixed = not option.share and share > NEAR_ENOUGH
+    return (
+        -0.5 * option.verdict.score + 2 * is_unmixed + (not option.verdict.passed) + abs(option.share - share)
+    )
 
 
 def _draft(sources: Sequence[_Source], attempt: int, style: Style) -> None:
@@ -228,17 +245,25 @@ def _draft(sources: Sequence[_Source], attempt: int, style: Style) -> None:
             share = source.rng.uniform(0.4, 0.85) if share is None else share
         is_as_translated = share is None and len(source.english) == len(source.sentences)
         variety = min(attempt / 2, 2)
-        switched.append(words if is_as_translated else switch(words, share, source.rng, variety, style.devanagari))
-        spelt.append(spell(switched[-1], style.devanagari, style.spellings))
+        devanagari = source.is_in_devanagari if style.devanagari is None else style.devanagari
+        switched.append(words if is_as_translated else switch(words, share, source.rng, variety, devanagari))
+        spelt.append(spell(switched[-1], devanagari, style.spellings))
     tags = shipped_transliterator().tagger.label_words(spelt)
     for row, source in enumerate(sources):
-        verdict = weakest([*(option.verdict for option in chosen[row]), check_switches(texts[row], switched[row])])
+        verdict = weakest(
+            [*(option.verdict for option in chosen[row]), check_switches(texts[row], switched[row])]
+        )
         draft = _finished(source.text, switched[row], spelt[row], tags[row], verdict, style.language_share)
         source.drafts.setdefault(draft.text, draft)
 
 
 def _finished(
-    source: str, words: Sequence[Word], spelt: Sequence[str], tags: Sequence[str], verdict: Verdict, asked: float | None
+    source: str,
+    words: Sequence[Word],
+    spelt: Sequence[str],
+    tags: Sequence[str],
+    verdict: Verdict,
+    asked: float | None,
 ) -> Rewrite:
     pieces, placed, end = [], [], 0
     for word, text, tag in zip(words, spelt, tags, strict=True):
@@ -249,7 +274,12 @@ def _finished(
     hindi, english = tags.count(HINDI), tags.count(ENGLISH)
     share = hindi / (hindi + english) if hindi + english else None
     problems = list(verdict.problems)
-    if share is None or (share in (0, 1) and (asked is None or abs(share - asked) > _NEAR_ENOUGH)):
+    # The tagger finds English in some Hindi, so the languages that the words were given count too.
+    languages = {word.language for word in words} & {HINDI, ENGLISH}
+    only = share if share in (0, 1) else None if len(languages) > 1 else float(HINDI in languages)
+    if share is None or (only is not None and (asked is None or abs(only - asked) > NEAR_ENOUGH)):
         problems.append(UNMIXED)
     text = "".join(pieces) + source[len(source.rstrip()) :]
-    return Rewrite(text, source, round(verdict.score, 3), not problems, problems, share and round(share, 3), placed)
+    return Rewrite(
+        text, source, round(verdict.score, 3), not problems, problems, share and round(share, 3), placed
+    )
