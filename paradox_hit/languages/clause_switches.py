@@ -33,18 +33,15 @@ from paradox_hit.languages.verb_groups import (
 )
 
 _MOST_WORDS = 24  # of a clause
-_LINKS = keys("लेकिन मगर क्योंकि कि तो अगर वरना इसलिए जब but because if otherwise so")
-_LINKS_AFTER_A_VERB = keys("और या पर and or ,")
-_ASIDES = keys("please pls plz sir madam hello hi sorry thanks भाई भैया यार जी सर अरे")
-_BINDS = keys("का की के वाला वाली वाले")
+_LINKS = keys("लेकिन मगर क्योंकि कि अगर वरना इसलिए जब but because if otherwise so")
+_LINKS_AFTER_A_VERB = keys("और या पर तो and or ,")
+_ASIDES = keys("please pls plz sir madam hello hi sorry thanks okay yes great भाई भैया यार जी सर अरे और तो")
 _STRESSES = keys("भी ही")
-# With a verb of motion these need no postposition, so they look like its subject.
-_PLACES = frozenset(
-    ["home", "office", "school", "station", "airport", "hotel", "hospital", "shop", "branch", "bank"]
-)
+_SUBORDINATES = keys("कि अगर if जब")
 _DUTIES = (OBLIGATION, "should", "will have to")
 _ISLANDS = (ADJUNCT, KO, NOUN, phrases.ADJECTIVE)
-_SUBJECT_FORMS = {"i": "I", "me": "I", "we": "we", "us": "we", "you": "you"}
+_SUBJECT_FORMS = {"i": "I", "me": "I", "we": "we", "us": "we", "you": "you", "they": "they"}
+_HELPED = {"my": "me", "our": "us", "your": "you"}  # Hindi says "do my help"
 _OWNERS = {"I": "my", "we": "our", "you": "your"}
 _ODDNESS_OF_A_PHRASE, _ODDNESS_OF_A_FRAME = 0.02, 0.03  # in the unit of a share that is missed
 
@@ -81,9 +78,9 @@ def _clauses(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
     own = ["" if word.held else key(word.reading) for word in words]
     start = 0
     for end in range(len(words) + 1):
-        is_cut = end == len(words) or own[end] in _LINKS or (own[end] and own[end].strip(".?!।;") == "")
+        is_cut = end == len(words) or own[end] in _LINKS or (own[end] and own[end].strip(".?!।;:") == "")
         if not is_cut and end > start and own[end] in _LINKS_AFTER_A_VERB:
-            is_cut = is_verb(own[end - 1]) or (own[end] == "," and own[end - 1] in _ASIDES)
+            is_cut = is_verb(own[end - 1]) or (own[end] == "," and own[end - 1] in _ASIDES | {"it"})
         if is_cut or "\n" in words[end].space:
             inner = [at for at in range(start, end) if own[at] not in _ASIDES]
             if inner and inner[-1] - inner[0] < _MOST_WORDS and words[inner[-1]].language == HINDI:
@@ -98,7 +95,11 @@ class _Clause:
         self.words, self.originals, self.start, self.end = words, originals, start, end
         own = ["" if word.held else key(word.reading) for word in words[start:end]]
         opens, closes = own[0] == "क्या", own[-1] == "क्या"
-        self.is_question = opens or closes or (end < len(words) and words[end].text.startswith("?"))
+        self.is_subordinate = any(
+            key(word.reading) in _SUBORDINATES for word in words[max(start - 2, 0) : start]
+        )
+        has_mark = end < len(words) and words[end].text.startswith("?")
+        self.is_question = opens or closes or (has_mark and not self.is_subordinate)
         self.verbs = read_verb_group(own[opens : len(own) - closes])
         last = end if self.verbs is None else start + opens + self.verbs.start
         self.phrases = find_phrases(words, start + opens, last)
@@ -116,21 +117,24 @@ class _Clause:
             is_free = is_one_clause and all(
                 own.role != phrases.UNKNOWN or own.span[0] >= verbs[0] - 1 for own in self.phrases[place:]
             )
-            if english and self._is_whole(phrase) and (is_free or not moves):
+            if english and self._is_whole(place) and (is_free or not moves):
                 parts[place], moved = ([], moved + english) if moves else (english, moved)
                 oddness += _ODDNESS_OF_A_PHRASE
                 around = self.words[self.start : first], self.words[last : self.end]
                 yield self._variant([around[0], *parts, around[1], moved], oddness)
 
-    def _is_whole(self, phrase: Phrase) -> bool:
-        """Whether it can change on its own. Two bare nouns may be two phrases, and one before करना is a verb."""
+    def _is_whole(self, place: int) -> bool:
+        """Whether it can change alone. Two bare nouns may be two phrases, and one before करना is a verb."""
+        phrase = self.phrases[place]
         start, end = phrase.span
-        before, after = ({key(word.reading) for word in self.words[at : at + 1]} for at in (start - 1, end))
+        after = {key(word.reading) for word in self.words[end : end + 1]}
+        before = self.phrases[place - 1].role if place and phrase.letters[0] not in "do" else None
+        may_be_a_part = before in (phrases.UNKNOWN, NOUN, phrases.ADJECTIVE)
         return (
             (phrase.role == ADJUNCT or (phrase.role == NOUN and after.isdisjoint(grammar.DO)))
             and any(word.language == HINDI for word in self.words[start:end])
             and not {"n", "u"}.isdisjoint(phrase.letters)
-            and not (regex.search("nn.*[gp]", phrase.letters) or phrase.opening == "any" or before & _BINDS)
+            and not (regex.search("nn.*[gp]", phrase.letters) or phrase.opening == "any" or may_be_a_part)
             and after.isdisjoint(_STRESSES)
         )
 
@@ -141,7 +145,12 @@ class _Clause:
         if self.verbs is None or len(questions) > 1 or (frame := self._frame(self.verbs)) is None:
             return
         verbs, subject, complements = frame
-        if is_question and verbs.tense == IMPERATIVE:
+        # After कि or अगर, and in a question, the form of a request is a subjunctive.
+        if (
+            (verbs.tense in (IMPERATIVE, "should")
+            and self.is_subordinate)
+            or (is_question and verbs.tense == IMPERATIVE)
+        ):
             return
         pronoun = subject if isinstance(subject, str) else ""
         agreeing = [subject] if isinstance(subject, Phrase) else complements[: pronoun == "there"]
@@ -156,7 +165,9 @@ class _Clause:
             if phrase in complements and not (verbs.is_negative or is_question) and phrase.opening == "yet":
                 return said("till now")
             owner = _OWNERS.get("you" if verbs.tense == IMPERATIVE else pronoun, "")
-            english = phrase.english(owner, phrase not in complements or verbs.verb not in ("need", "be"))
+            english = phrase.english(
+                owner, phrase not in complements or verbs.verb not in ("need", "have", "be")
+            )
             is_recipient = phrase.role == KO and phrase != complements[0]
             return said("to") * is_recipient + english if english else self._mixed(phrase)
 
@@ -181,21 +192,31 @@ class _Clause:
         nouns, datives, objects = self._having(NOUN), self._having(DATIVE), self._having(KO)
         adjectives, adjuncts = self._having(phrases.ADJECTIVE), self._having(ADJUNCT)
         doers = self._having(phrases.SUBJECT) + self._having(AGENT)
-        questions = [phrase.opening for phrase in self._having(phrases.QUESTION)]
-        asks_what = "what" in questions or "how much" in questions
-        if self._having(phrases.UNKNOWN) or len(doers) > 1 or not all(doer.english() for doer in doers):
+        questions = self._having(phrases.QUESTION)
+        asks_what = any(own.opening in ("what", "how much") or own.letters[-1] == "n" for own in questions)
+        if verbs.role == COPULA and (owners := self._having(phrases.OWNER)):
+            verbs, doers = verbs._replace(verb="have", role=NEED), doers + owners
+        elif self._having(phrases.OWNER):
             return None
-        if any(noun.letters == "d" and noun.opening != "this" for noun in nouns):
+        if self._having(phrases.UNKNOWN) or len(doers) > 1 or not all(map(Phrase.english, doers + questions)):
             return None
-        if verbs.role != COPULA and (asks_what or len(adjectives) != (verbs.role == CHANGE)):
+        for noun in [noun for noun in nouns if noun.letters == "d" and noun.opening != "this"]:
+            if verbs.verb != "help" or noun.opening not in _HELPED:
+                return None
+            nouns[nouns.index(noun)] = Phrase(
+                DATIVE, [noun.tokens[0]._replace(english=said(_HELPED[noun.opening]))]
+            )
+        if any(noun.opening == "this" and noun.letters[-1] == "h" for noun in nouns):  # as in यह एकदम सही है
+            return None
+        if verbs.role != COPULA and len(adjectives) != (verbs.role == CHANGE):
             return None
 
         subject: Phrase | str | None = "I" if verbs.is_first_person else None
         if doers:
             subject = doers[0] if doers[0].role == AGENT else _SUBJECT_FORMS.get(doers[0].opening)
         elif datives and (verbs.role in (NEED, RECEIPT) or verbs.tense in _DUTIES):
-            if (subject := _SUBJECT_FORMS.get(datives.pop(0).opening)) is None:
-                return None
+            is_doer = datives[0].opening in _SUBJECT_FORMS
+            subject = _SUBJECT_FORMS[datives.pop(0).opening] if is_doer else None
         if verbs.tense == IMPERATIVE:
             subject = "" if subject in (None, "you") and verbs.role == ACTION else None
         elif subject is None and nouns and not (datives or objects):
@@ -209,16 +230,16 @@ class _Clause:
         if subject is None:
             return None
 
-        takers = datives + objects
+        takers, things = datives + objects, len(nouns) + asks_what
         if verbs.role == COPULA:
-            predicates = len(nouns + adjectives)
+            predicates = things + len(adjectives)
             fits = not takers and (predicates == 1 or (not predicates and bool(adjuncts or questions)))
         elif verbs.role in (EVENT, CHANGE):
-            fits = not (nouns or takers)
+            fits = not (things or takers)
         elif verbs.role != ACTION:
-            fits = len(nouns) == 1 and not takers and verbs.tense not in _DUTIES
-        elif nouns:
-            fits = len(nouns) == 1 and len(takers) <= 1
+            fits = things == 1 and not takers and verbs.tense not in _DUTIES
+        elif things:
+            fits = things == 1 and len(takers) <= 1
             takers = [taker._replace(role=KO) for taker in takers]
         elif takers:  # राहुल को भेजो may send him, or send something to him
             fits = len(takers) == 1 and (verbs.verb not in TAKES_A_RECIPIENT or takers[0].opening == "it")
@@ -232,13 +253,14 @@ class _Clause:
     def _original(self, phrase: Phrase) -> list[Word]:
         start, end = phrase.span
         is_whole = all(self.originals[at] for at in (start, end) if at < len(self.words))
-        return list(chain(*self.originals[start:end])) if is_whole else self._mixed(phrase)
+        words = list(chain(*self.originals[start:end])) if is_whole else self._mixed(phrase)
+        return [words[0]._replace(space=" "), *words[1:]]
 
     def _variant(self, parts: Sequence[Sequence[Word]], oddness: float) -> Variant:
         """The capital and the space that opened the clause stay at its start."""
         first = self.words[self.start]
         has_capital = first.capital or (first.text.istitle() and not first.exact)
-        words = [word for own in parts if own for word in (own[0]._replace(space=" "), *own[1:])]
+        words = [word._replace(space=" ") if word is first else word for word in chain(*parts)]
         words = [
             word._replace(text=word.text.lower(), reading=word.reading.lower(), capital=False)
             if has_capital and word.source == first.source and not word.held and word.text != "I"
@@ -249,7 +271,8 @@ class _Clause:
 
 
 def _is_place(word: Word) -> bool:
-    return word.reading in _PLACES or word.reading.istitle()
+    """With a verb of motion a place needs no postposition, so it looks like the subject."""
+    return word.reading in phrases.PLACES or word.reading.istitle()
 
 
 def _without_a_doer(verbs: VerbGroup) -> VerbGroup:

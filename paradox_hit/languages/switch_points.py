@@ -272,7 +272,9 @@ class SwitchPoints:
                 return "करें" if is_transitive else None  # भेजे, typed for भेजें
             if entry.kind == "either":
                 is_transitive = has_agent or after in grammar.GO
-        elif (entry.kind == "either" and ending.tense in ("habitual", "future")) or (ending.tense == "request" and not is_transitive):
+        elif (entry.kind == "either" and ending.tense in ("habitual", "future")) or (
+            ending.tense == "request" and not is_transitive
+        ):
             return None
         return ending.do if is_transitive else ending.be
 
@@ -315,7 +317,11 @@ class SwitchPoints:
             hindi = None if is_event or (is_action and entry.verb == "-") else self._noun_back(place, entry)
             if is_action and not entry.verb:
                 return None
-        elif (entry.kind == "conjunct" and not (is_action or is_event)) or (entry.kind == "adjective" and entry.hindi.endswith("ा")) or (entry.kind == "clause" and not (self._is_edge(place - 1) and self._is_edge(place + 1))):
+        elif (
+            (entry.kind == "conjunct" and not (is_action or is_event))
+            or (entry.kind == "adjective" and entry.hindi.endswith("ा"))
+            or (entry.kind == "clause" and not (self._is_edge(place - 1) and self._is_edge(place + 1)))
+        ):
             return None
         if hindi is None or (english == entry.verb != entry.english[0] and not is_action):
             return None

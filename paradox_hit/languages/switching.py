@@ -54,10 +54,10 @@ def switch(
         lost, gained = _counts([*now, *(word for _, own in replaced for word in own)]), _counts(new)
         then = hindi - lost[0] + gained[0], english - lost[1] + gained[1]
         is_nearer = abs(then[0] / max(sum(then), 1) - wanted) < abs(hindi / (hindi + english) - wanted)
-        if share is None:  # the last Hindi word always stays
+        if share is None:
             is_barely_mixed = hindi / (hindi + english) > 1 - NEAR_ENOUGH
-            is_nearer = bool(then[0]) and (is_barely_mixed or (is_nearer and not one.reluctant))
-        if is_nearer:
+            is_nearer = is_barely_mixed or (is_nearer and not one.reluctant)
+        if is_nearer and (then[0] or wanted <= NEAR_ENOUGH):
             hindi, english = then
             chosen.update(dict.fromkeys(range(one.start, one.end), (one, new)))
     result: list[Word] = []

@@ -1,4 +1,4 @@
-"""Read the verbs that end a Hindi clause, and say them in English: `cancel नहीं हुआ` is "did not get cancelled"."""
+"""Read the verbs that end a Hindi clause, and say them in English: `pay नहीं किया` is "did not pay"."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,21 +16,36 @@ IMPERATIVE, OBLIGATION = "imperative", "need to"
 _VERBS = {
     verb.partition("=")[0]: verb.rpartition("=")[2].replace("_", " ")
     for verb in """
-    accept activate add adjust apply approve arrange attach block book buy call cancel change charge check clean
-    clear close collect complete confirm connect contact convert correct credit deactivate debit deduct delete
-    deliver deposit disable disconnect dispatch download edit enable enter exchange explain extend fill finish fix
-    forward generate help ignore increase inform install issue link lock miss open order pack pay postpone print
-    process provide purchase receive recharge reduce refund register reject remove renew repair replace reply
-    report reschedule reset resolve restart restore return save scan schedule search select sell send set share
-    ship show sign solve start stop submit suspend track transfer try unblock unlock update upgrade upload use
-    verify wait withdraw work complaint=complain phone=call login=log_in on=switch_on off=switch_off
+    accept activate add adjust apply approve arrange attach block book buy call cancel change charge check
+    choose clean clear close collect complete confirm connect contact convert correct credit deactivate
+    debit decide deduct delete deliver deposit disable disconnect discuss dispatch download edit enable
+    enter exchange explain extend fill finish fix forward generate help ignore improve include increase
+    inform inspect install issue link lock miss open order pack pay postpone prefer print process provide
+    purchase receive recharge reduce refund register reject remove renew repair replace reply report
+    reschedule reserve reset resolve restart restore return save scan schedule select sell send set share
+    ship show sign solve start stop submit suggest suspend track transfer try unblock unlock update
+    upgrade upload use verify wait withdraw work complaint=complain phone=call login=log_in on=switch_on
+    off=switch_off search=look_for
     """.split()  # noqa: SIM905
 }
 _HAPPENS = frozenset(
     ["crash", "end", "expire", "fail", "hang", "increase", "leak", "load", "open", "start", "stop"]
 )
 NEEDS_NO_OBJECT = frozenset(
-    ["apply", "call", "check", "complain", "confirm", "help", "log in", "pay", "reply", "try", "wait"]
+    [
+        "apply",
+        "call",
+        "check",
+        "complain",
+        "confirm",
+        "help",
+        "log in",
+        "pay",
+        "reply",
+        "try",
+        "understand",
+        "wait",
+    ]
 )
 TAKES_A_RECIPIENT = frozenset(
     ["explain", "forward", "give", "return", "sell", "send", "show", "tell", "transfer"]
@@ -51,43 +66,49 @@ _HINDI_VERBS = {
     "देख": ("see", ACTION),
     "बना": ("make", ACTION),
     "भूल": ("forget", ACTION),
+    "ला": ("bring", ACTION),
+    "समझ": ("understand", ACTION),
+    "सुन": ("hear", ACTION),
+    "जान": ("know", ACTION),
+    "चाह": ("want", ACTION),
 }
 _IRREGULAR = {
     forms.split("/")[0]: (forms.split("/")[1], forms.split("/")[-1])
     for forms in """
-    break/broke/broken buy/bought come/came/come forget/forgot/forgotten get/got give/gave/given hang/hung have/had
-    make/made pay/paid reset/reset run/ran/run see/saw/seen sell/sold send/sent set/set show/showed/shown
-    take/took/taken tell/told withdraw/withdrew/withdrawn
+    break/broke/broken bring/brought buy/bought choose/chose/chosen come/came/come forget/forgot/forgotten
+    get/got give/gave/given go/went/gone hang/hung have/had hear/heard keep/kept know/knew/known make/made
+    pay/paid reset/reset run/ran/run see/saw/seen sell/sold send/sent set/set show/showed/shown
+    take/took/taken tell/told understand/understood withdraw/withdrew/withdrawn
     """.split()  # noqa: SIM905
 }
-_DOUBLES_ITS_END = regex.compile(r"(?:cancel|forget|get|log|reset|run|scan|set|ship|stop|submit|transfer)")
+_DOUBLES_ITS_END = regex.compile(
+    r"(?:cancel|forget|get|log|prefer|reset|run|scan|set|ship|stop|submit|transfer)"
+)
 _MOST_WORDS = 7
 _PAST_COPULAS = keys("था थी थे थीं")
 _FIRST_PERSON = regex.compile("ूं(?:ग[ाी])?$|ऊं(?:ग[ाी])?$")
 
 
-def _forms() -> dict[str, list[tuple[str, str]]]:
-    """The stems and tenses that each form may be of."""
-    found: dict[str, list[tuple[str, str]]] = {}
+def _forms() -> dict[str, tuple[str, str]]:
+    """The stem and the tense of each form."""
+    found: dict[str, tuple[str, str]] = {}
+    stems = [*_HINDI_VERBS.keys() - {"दे", "ले"}, "जा", "सक", "पा", "चुक", "रह", "पड़"]
     for ending in grammar.ENDINGS:
-        regular = [
-            (stem, ending.on(stem)) for stem in [*_HINDI_VERBS, "जा", "सक", "पा", "चाह", "चुक", "रह", "पड़"]
-        ]
+        regular = [(stem, ending.on(stem)) for stem in sorted(stems)]
         causatives = [("कर", ending.on(stem)) for stem in ("करा", "करवा")]
         for stem, form in [("कर", ending.do), ("हो", ending.be), *regular, *causatives]:
-            if (stem not in ("दे", "ले") and not form.endswith(("कर", "करके"))) or form == stem:
-                found.setdefault(key(form), []).append((stem, ending.tense))
+            if ending.after_consonant != "कर":  # जाकर ends no clause
+                found.setdefault(key(form), (stem, ending.tense))
     for tense, forms in {
+        "stem": "दे ले",
         "past": "दिया दी दिए लिया ली लिए",
         "request": "दो दें दूं दीजिए दीजिएगा लो लें लूं लीजिए लीजिएगा",
         "infinitive": "देना देनी देने लेना लेनी लेने",
         "habitual": "देता देती देते लेता लेती लेते",
         "future": "दूंगा दूंगी देगा देगी देंगे दोगे लूंगा लूंगी लेगा लेगी लेंगे लोगे",
     }.items():
-        found |= {key(form): [(form[0] + "े", tense)] for form in forms.split()}
-    return (
-        found | {form: [("जा", "past")] for form in keys("गया गई गए गईं")} | {key("करिए"): [("कर", "request")]}
-    )
+        found |= {key(form): (form[0] + "े", tense) for form in forms.split()}
+    return found | dict.fromkeys(keys("गया गई गए गईं"), ("जा", "past")) | {key("करिए"): ("कर", "request")}
 
 
 _FORMS = _forms()
@@ -107,7 +128,7 @@ class VerbGroup(NamedTuple):
     def english(self, subject: str, is_plural: bool, is_question: bool) -> tuple[str, str]:
         """The auxiliary, if there is one, and the rest. A question has the subject between the two."""
         verb, *particle = self.verb.split()
-        is_third = not is_plural and subject not in ("I", "we", "you")
+        is_third = not is_plural and subject not in ("I", "we", "you", "they")
         be = (
             ("was" if is_third or subject == "I" else "were") if self.is_past else "is" if is_third else "are"
         )
@@ -133,7 +154,9 @@ class VerbGroup(NamedTuple):
             rest[0] = _past(rest[0])[0]
         elif not auxiliary and is_third:
             rest[0] = (
-                "has" if rest[0] == "have" else regex.sub(r"(?<=[sc]h|[sx])$", "e", _stem(rest[0], "s")) + "s"
+                "has"
+                if rest[0] == "have"
+                else regex.sub(r"(?<=[sc]h|[osx])$", "e", _stem(rest[0], "s")) + "s"
             )
         return auxiliary, " ".join(["not"] * self.is_negative + rest + particle)
 
@@ -159,7 +182,7 @@ def is_verb(word: str) -> bool:
     return word in _FORMS or word in grammar.COPULAS or word == "चाहिए"
 
 
-def read_verb_group(words: Sequence[str]) -> VerbGroup | None:
+def read_verb_group(words: list[str]) -> VerbGroup | None:
     """`words` are the keys of a clause. None unless its every verb and helper is understood."""
     start = len(words)
     while start > max(len(words) - _MOST_WORDS, 0) and (
@@ -176,6 +199,10 @@ def read_verb_group(words: Sequence[str]) -> VerbGroup | None:
         start, "be", COPULA, "simple", copula in _PAST_COPULAS, bool(negations), is_first_person
     )
     if not verbs:
+        if words[max(start - 2, 0) : start] in (["की", "need"], ["की", key("ज़रूरत")]):
+            return group._replace(start=start - 2, verb="need", role=NEED)
+        if words[max(start - 1, 0) : start] == [key("पसंद")]:
+            return group._replace(start=start - 1, verb="like", role=NEED)
         return group
     if verbs == ["चाहिए"]:
         return group._replace(verb="need", role=NEED)
@@ -187,10 +214,12 @@ def read_verb_group(words: Sequence[str]) -> VerbGroup | None:
         verb, role = _HINDI_VERBS[stem]
     elif stem == "हो" and before in _HAPPENS:
         verb, role, start = before, EVENT, start - 1
-    elif stem in ("कर", "हो") and before in _VERBS and (stem == "कर" or before != "work"):
+    elif stem in ("कर", "हो") and before in _VERBS and (stem == "कर" or before not in ("work", "correct")):
         verb, role, start = _VERBS[before], ACTION, start - 1
         is_passive = is_passive or stem == "हो"
-    elif stem == "हो" and group.tense != "will" and not is_passive:  # होगा may as well be a guess
+    elif (
+        stem == "हो" and (len(verbs) > 1 or group.tense != "will") and not is_passive
+    ):  # होगा may as well be a guess
         verb, role = "get", CHANGE
     else:
         return None
@@ -201,10 +230,7 @@ def read_verb_group(words: Sequence[str]) -> VerbGroup | None:
 
 def _tense(verbs: Sequence[str], group: VerbGroup, has_copula: bool) -> tuple[str, VerbGroup, bool] | None:
     """The main verb's stem, the group with its tense, and whether it is passive."""
-    if verbs[-1] == "चाहिए":
-        forms = [*(_FORMS.get(verb, [("", "")])[0] for verb in verbs[:-1]), ("चाहिए", "")]
-    else:
-        forms = [_FORMS.get(verb, [("", "")])[0] for verb in verbs]
+    forms = [_FORMS.get(verb, (verb, "")) for verb in verbs]
     stem, ending = forms.pop()
     tense = {"habitual": "simple", "future": "will", "past": "simple", "infinitive": OBLIGATION}.get(ending)
     is_past = group.is_past or ending == "past"
@@ -215,7 +241,7 @@ def _tense(verbs: Sequence[str], group: VerbGroup, has_copula: bool) -> tuple[st
     if forms and (stem, ending, forms[-1][1]) == ("रह", "past", "stem"):
         tense, is_past, (stem, ending) = "progressive", group.is_past, forms.pop()
     if forms and forms[-1][1] == "infinitive":
-        helped = {"चाह": "want to" if tense in ("simple", "progressive") else None, "चाहिए": "should"}
+        helped = {"चाह": "want to" if tense in ("simple", "progressive", "will") else None, "चाहिए": "should"}
         helped |= dict.fromkeys(["हो", "पड़"], "will have to" if tense == "will" else None)
         tense, (stem, ending) = None if stem == "चाहिए" and is_past else helped.get(stem), forms.pop()
     elif forms and forms[-1][1] == "stem" and stem in ("सक", "पा", "चुक"):

@@ -1,23 +1,15 @@
-"""Which English and Hindi words translate each other, as the check needs to know it.
-
-    python -m paradox_hit.generation.rewriting.correspondences
-
-learns `correspondences.tsv` from the translator's training pairs.
-"""
+"""Which English and Hindi words translate each other, as the check needs to know it."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import regex
 
-from paradox_hit.generation.rewriting.word_alignment import alignment_weights
+from paradox_hit.languages.switch_points import ENGLISH, HINDI
 
-ENGLISH, HINDI = "en", "hi"
 TABLE = Path(__file__).with_name("correspondences.tsv")
 FUTURE = "+ga"  # the ending of a Hindi future counts as a word, since English has "will" for it
 
@@ -29,9 +21,7 @@ _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "
 _CLITICS = {"n't": "not", "'ll": "will", "'ve": "have", "'m": "am", "'re": "are", "'d": "would", "'s": "is"}
 _CLITIC = regex.compile(r"(?:n't|'(?:ll|ve|m|re|d|s))$|(?<=^(?:do|did|does|is|was|has|have|are|could))nt$")
 
-_FEWEST_LINKS = 0.4  # that two words are expected to have in the pairs
-_WEAKEST = 0.05  # their links, over the geometric mean of all the links of each
-_USUALLY_ALONE, _PRIOR_WORDS = 0.12, 8  # how often a word that was never seen has no counterpart
+USUALLY_ALONE = 0.12  # how often a word that was never seen has no counterpart
 
 
 @lru_cache(maxsize=100_000)
@@ -73,10 +63,10 @@ class Correspondences:
         self.hindi, self.alone = hindi, alone
 
     def surprise(self, stem: Stem) -> float:
-        return -math.log(self.alone.get(stem, _USUALLY_ALONE))
+        return -math.log(self.alone.get(stem, USUALLY_ALONE))
 
     def align(self, english: Sequence[str], hinglish: Sequence[str]) -> Alignment:
-        left = [(place, stem) for place, word in _spoken(english) for stem in english_stems(word)]
+        left = [(place, stem) for place, word in spoken(english) for stem in english_stems(word)]
         links: list[int | None] = [None] * len(hinglish)
         covered: set[int] = set()
         taken: set[tuple[int, str]] = set()  # so that a word that is written twice has one counterpart
@@ -113,7 +103,7 @@ class Correspondences:
         rows = [
             (
                 *stem,
-                f"{self.alone.get(stem, _USUALLY_ALONE):.2g}",
+                f"{self.alone.get(stem, USUALLY_ALONE):.2g}",
                 " ".join(self.hindi.get(stem.text, ())) * (stem.language == ENGLISH),
             )
             for stem in stems
@@ -122,7 +112,7 @@ class Correspondences:
         path.write_text("".join(lines), encoding="utf-8")
 
 
-def _spoken(words: Sequence[str]) -> list[tuple[int, str]]:
+def spoken(words: Sequence[str]) -> list[tuple[int, str]]:
     return [(place, word) for place, word in enumerate(words) if any(map(str.isalnum, word))]
 
 
@@ -132,57 +122,3 @@ def shipped_correspondences() -> Correspondences:
     return Correspondences(
         {row[1]: row[3].split() for row in rows if row[3:]}, {Stem(*row[:2]): float(row[2]) for row in rows}
     )
-
-
-Words = Sequence[str]
-
-
-def learn(pairs: Iterable[tuple[Words, Words]], clean: Iterable[tuple[Words, Words]]) -> Correspondences:
-    """Find the counterparts in `pairs`, and then count in the `clean` ones how often a stem has none."""
-    english, hindi = [], []
-    for left, right in pairs:
-        stems = [stem for _, word in _spoken(left) for stem in english_stems(word)]
-        copied = {stem for word in right for stem in english_stems(word)} & {*stems}
-        translated = [word for _, word in _spoken(right) if copied.isdisjoint(english_stems(word))]
-        if translated and (stems := [stem for stem in stems if stem not in copied]):
-            english.append(stems)
-            hindi.append([stem for word in translated for stem in hindi_stems(word)])
-    links: defaultdict[tuple[str, str], float] = defaultdict(float)
-    totals: defaultdict[Stem, float] = defaultdict(float)
-    weights = alignment_weights(english, hindi), alignment_weights(hindi, english)
-    for left, right, forward, backward in zip(english, hindi, *weights, strict=True):
-        both = np.sqrt(
-            forward / forward.sum(1, keepdims=True) * (backward / backward.sum(1, keepdims=True)).T
-        )
-        for row, column in zip(*np.nonzero(both > 0.1), strict=True):
-            links[left[column], right[row]] += both[row, column]
-            totals[Stem(ENGLISH, left[column])] += both[row, column]
-            totals[Stem(HINDI, right[row])] += both[row, column]
-    found = Correspondences({}, {})
-    for (one, other), count in sorted(links.items(), key=lambda link: (-link[1], link[0])):
-        if count > max(
-            _FEWEST_LINKS, _WEAKEST * math.sqrt(totals[Stem(ENGLISH, one)] * totals[Stem(HINDI, other)])
-        ):
-            found.hindi.setdefault(one, []).append(other)
-    seen: Counter[Stem] = Counter()
-    alone: Counter[Stem] = Counter()
-    for pair in clean:
-        alignment = found.align(*pair)
-        seen.update(alignment.stems)
-        alone.update(alignment.alone)
-    found.alone = {
-        stem: (alone[stem] + _USUALLY_ALONE * _PRIOR_WORDS) / (count + _PRIOR_WORDS)
-        for stem, count in seen.items()
-        if count >= _PRIOR_WORDS
-    }
-    return found
-
-
-if __name__ == "__main__":
-    from paradox_hit.corpora.named.running_text import held_out_texts
-    from paradox_hit.generation.large_corpus import TextFilter
-    from paradox_hit.generation.rewriting.pairs import load_model_written_pairs, load_public_pairs
-
-    text_filter = TextFilter(held_out_texts())
-    public, (written, _) = load_public_pairs(text_filter), load_model_written_pairs(text_filter)
-    learn((pair[:2] for pair in [*public, *written]), (pair[:2] for pair in written)).save(TABLE)

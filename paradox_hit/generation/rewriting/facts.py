@@ -89,7 +89,7 @@ def _whole(phrase: str) -> regex.Pattern[str]:
 
 def _names(text: str) -> Iterator[Span]:
     """Runs of words with a capital that no sentence's start explains."""
-    words = [word for word in _LATIN_WORD.finditer(text)]
+    words = list(_LATIN_WORD.finditer(text))
     # In SHOUTING and In Titles capitals say nothing. Among Devanagari, Latin words are few and often names.
     if len(words) > 3 and len(words) * 2 > len(text.split()) and not any(w[0].islower() for w in words):
         return
