@@ -46,10 +46,27 @@ _EVERYDAY_COUNT = 4  # in the generator's model-written texts. A rarer Hindi wor
 _LIKELY = 0.1  # a translation probability
 _HELD_OUT_EVERY = 40  # of the model-written pairs, for validation
 FRAMED = "framed"
-# The first four can also stand before a question.
-_JOINTS = [
-    *[(",", ","), (",", ","), (", so", ", toh"), (", but", ", lekin"), ("but", "lekin"), ("and", "aur")],
-    *[(", and", ", aur"), ("and", "aur"), ("because", "kyunki"), ("even though", "jabki"), ("so", "isliye")],
+# Ways to put a clause {0} and a clause {1} into a sentence. Only the first few take a question as {1}.
+_BEFORE_ANY_CLAUSE = [
+    *[("{0} , {1}", "{0} , {1}")] * 3,
+    ("{0} , so {1}", "{0} , toh {1}"),
+    ("{0} , but {1}", "{0} , lekin {1}"),
+    ("hi , {1}", "hi , {1}"),
+    ("sorry , {1}", "sorry , {1}"),
+]
+_BEFORE_A_STATEMENT = [
+    *_BEFORE_ANY_CLAUSE,
+    *[("{0} and {1}", "{0} aur {1}"), ("{0} but {1}", "{0} lekin {1}")] * 3,
+    ("{0} , and {1}", "{0} , aur {1}"),
+    ("{0} and now {1}", "{0} aur ab {1}"),
+    ("{0} because {1}", "{0} kyunki {1}"),
+    ("{0} even though {1}", "{0} jabki {1}"),
+    ("{0} , so {1}", "{0} , isliye {1}"),
+    ("{0} , yet {1}", "{0} , phir bhi {1}"),
+    ("I think {1}", "mujhe lagta hai {1}"),
+    ("it looks like {1}", "lagta hai {1}"),
+    ("I was told that {1}", "mujhe bataya gaya tha ki {1}"),
+    ("they said {1}", "unhone kaha ki {1}"),
 ]
 
 
@@ -129,23 +146,19 @@ def make_framed_pairs(count: int, text_filter: TextFilter, random: Random) -> li
 
 
 def join_pairs(pairs: Sequence[Pair], count: int, random: Random) -> list[Pair]:
-    """Sentences of two clauses, from short pairs. Both languages keep the clauses in the same order."""
+    """Up to `count` longer sentences, from short pairs. Both languages keep the clauses in the same order."""
     short = [pair for pair in pairs if 3 < len(pair.english) <= 10 and pair.english[-1] in ".?"]
     statements = [pair for pair in short if pair.english[-1] == "."]
     joined: list[Pair] = []
-    while len(joined) < count:
+    for _ in range(count):
         first, second = random.choice(statements), random.choice(short)
         if set(filter(PLACEHOLDER.fullmatch, first.english)) & set(second.english):
             continue
-        english, hinglish = map(str.split, random.choice(_JOINTS if second.english[-1] == "." else _JOINTS[:4]))
+        english, hinglish = random.choice(_BEFORE_A_STATEMENT if second.english[-1] == "." else _BEFORE_ANY_CLAUSE)
         opening = second.english[0] if regex.match(r"I\b", second.english[0]) else second.english[0].lower()
-        joined.append(
-            Pair(
-                [*first.english[:-1], *english, opening, *second.english[1:]],
-                [*first.hinglish[:-1], *hinglish, *second.hinglish],
-                "joined",
-            )
-        )
+        english = english.format(" ".join(first.english[:-1]), " ".join([opening, *second.english[1:]]))
+        hinglish = hinglish.format(" ".join(first.hinglish[:-1]), " ".join(second.hinglish))
+        joined.append(Pair(english.split(), hinglish.split(), "joined"))
     return joined
 
 

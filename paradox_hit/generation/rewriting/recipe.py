@@ -16,6 +16,7 @@ from modeling_hit import HitConfig, HitForConditionalGeneration, HitTokenizer
 from modeling_hit.tokenization_hit import COPY_TOKENS
 from paradox_hit.corpora.named.running_text import held_out_texts
 from paradox_hit.generation.large_corpus import MODEL_WRITTEN, TextFilter
+from paradox_hit.generation.rewriting.english_vectors import english_vectors, with_vectors
 from paradox_hit.generation.rewriting.pairs import (
     Pair,
     join_pairs,
@@ -60,11 +61,20 @@ PRETRAINING = TrainingArguments(
     patience=100,
 )
 TUNING = replace(
-    PRETRAINING, max_steps=2400, learning_rate=3e-3, lr_scheduler_type="linear", average_decay=0.0
+    PRETRAINING,
+    max_steps=2400,
+    per_device_train_batch_size=160,
+    gradient_accumulation_steps=1,
+    learning_rate=3e-3,
+    lr_scheduler_type="linear",
+    warmup_ratio=0.02,
+    average_decay=0.0,
+    eval_steps=600,
 )
 _TUNING_DROPOUT = 0.1
-_MODEL_WRITTEN_REPEATS, _FRAMED, _JOINED = 3, 16_000, 8_000
-_REPLAYED = {"assistant-requests": 0.6}  # the share of a source that the second stage keeps, where not all
+_FIRST_FRAMED, _SECOND_FRAMED, _JOINED = 16_000, 20_000, 24_000
+# How often the second stage, which takes about two epochs, holds each source's pairs.
+_REPEATS = {MODEL_WRITTEN: 6, "translation-hinglish-top": 3, "translation-lince": 2}
 _FEWEST_PAIRS = 4  # that a word needs to enter the vocabulary
 
 
@@ -72,15 +82,17 @@ def build_translator(output_dir: Path, max_steps: int | None = None) -> Path:
     """Train both stages under `output_dir`, and return the finished model's folder. Run it again to resume."""
     first, second = (str(output_dir / name) for name in ("pretrained", "tuned"))
     text_filter, requests = TextFilter(held_out_texts()), load_validation_requests()
+    random = Random(TUNING.seed)
     public = load_public_pairs(text_filter)
+    first_framed = make_framed_pairs(_FIRST_FRAMED, text_filter, random)
     model_written, validation = load_model_written_pairs(text_filter)
-    framed = make_framed_pairs(_FRAMED, text_filter, Random(TUNING.seed))
+    second_framed = make_framed_pairs(_SECOND_FRAMED, text_filter, random)
     if not Path(first, "config.json").exists():
         training = replace(PRETRAINING, output_dir=first, max_steps=max_steps or PRETRAINING.max_steps)
-        pretrain(public, requests, training)
+        pretrain([*public, *first_framed], requests, training)
     if not Path(second, "config.json").exists():
         training = replace(TUNING, output_dir=second, max_steps=max_steps or TUNING.max_steps)
-        tune(first, [*public, *framed], model_written, [*validation, *requests], training)
+        tune(first, [*public, *second_framed, *model_written], [*validation, *requests], training)
     finish(second, release := output_dir / "release")
     return release
 
@@ -98,24 +110,20 @@ def pretrain(pairs: Sequence[Pair], validation: Sequence[Pair], training: Traini
     train(_task(HitForConditionalGeneration(config), tokenizer, pairs, validation), training)
 
 
-def tune(
-    pretrained: str,
-    others: Sequence[Pair],
-    model_written: Sequence[Pair],
-    validation: Sequence[Pair],
-    training: TrainingArguments,
-) -> None:
+def tune(pretrained: str, pairs: Sequence[Pair], validation: Sequence[Pair], training: TrainingArguments) -> None:
     """Learn the words and the manner of service sentences, while the rate falls to nothing."""
     tokenizer = HitTokenizer.from_pretrained(pretrained)
-    tokenizer.learn([_vocabulary([*others, *model_written])], min_count=1)
+    tokenizer.learn([_vocabulary(pairs)], min_count=1)
     set_seed(training.seed)
     model = HitForConditionalGeneration.from_pretrained(pretrained, dropout=_TUNING_DROPOUT)
     model.resize_token_embeddings(len(tokenizer))
     model.resize_character_embeddings(tokenizer.character_vocab_size)
-    random = Random(training.seed)
-    replayed = [pair for pair in others if random.random() < _REPLAYED.get(pair.source, 1)]
-    pairs = [*replayed, *list(model_written) * _MODEL_WRITTEN_REPEATS, *join_pairs(model_written, _JOINED, random)]
-    train(_task(model, tokenizer, pairs, validation), training)
+    repeated = [pair for pair in pairs for _ in range(_REPEATS.get(pair.source, 1))]
+    joined = join_pairs([pair for pair in pairs if pair.source == MODEL_WRITTEN], _JOINED, Random(training.seed))
+    task = _task(model, tokenizer, [*repeated, *joined], validation)
+    english = _words(word for pair in pairs for word in pair.english)
+    vocabulary = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
+    train(with_vectors(task, english_vectors(vocabulary, english)), training)
 
 
 def finish(tuned: str, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Vary a pair in the words that both its sides share, so that the translator learns to copy any word."""
+"""Vary a pair each time that it is trained on, so that the translator learns to copy any word."""
 
 import random
 from collections import defaultdict
@@ -10,8 +10,24 @@ from paradox_hit.generation.rewriting.facts import MOST_PLACEHOLDERS
 from paradox_hit.generation.rewriting.pairs import Pair
 
 _SWAPPED = 0.2  # of the shared words
+_MADE_UP = 0.04  # of the shared words. An unknown verb can only be copied whole, ending and all.
 _MASKED = 0.15  # of the pairs, in which a run of shared words becomes a placeholder
-_UNPUNCTUATED = 0.25
+_UNPUNCTUATED = 0.2
+_REWORDED = 0.3  # of the pairs that have one of the wordings below
+_PREFIXES = ("mis", "out", "over", "under", "sub", "inter", "pro", "con")
+_WORDINGS = [
+    line.split(", ")
+    for line in """i am, i'm, im; i have been, i've been; i will, i'll; i would, i'd; we will, we'll; we are, we're
+    you are, you're; they are, they're; it is, it's, its; that is, that's; there is, there's; what is, what's
+    do not, don't, dont; does not, doesn't, doesnt; did not, didn't, didnt; is not, isn't, isnt; are not, aren't
+    was not, wasn't; have not, haven't, havent; has not, hasn't, hasnt; will not, won't, wont
+    cannot, can't, cant; could not, couldn't; can you, could you, can u; unable to, not able to
+    nobody, no one; someone, somebody; anyone, anybody; even though, although; whenever, every time
+    as soon as possible, asap, at the earliest; immediately, right away; i would like to, i want to, i wish to
+    talk to, speak to, speak with; bought, purchased; your, ur""".replace("\n    ", "; ").split("; ")
+]
+_SAME_WORDING = {wording: wordings for wordings in _WORDINGS for wording in wordings}
+_WORDING = regex.compile(r"(?i)(?<!\S)\L<known>(?!\S)", known=list(_SAME_WORDING.keys() - {"its"}))
 # Both languages have these spellings, or they are no content words.
 _NEVER_SWAPPED = frozenset(
     "a an the to me my is are do so or and but not no in on of for at by i you it we he hi main par mat "  # noqa: SIM905
@@ -40,6 +56,8 @@ class WordSwaps:
         for left, right, place in shared:
             if random.random() < _SWAPPED and place in self.words:
                 english[left], hinglish[right] = random.choice(self.words[place])
+            if random.random() < _MADE_UP:
+                english[left] = hinglish[right] = random.choice(_PREFIXES) + english[left].lower()
         nouns = [
             (left, right) for left, right, (_, _, is_verb, differs) in shared if not (is_verb or differs)
         ]
@@ -50,10 +68,17 @@ class WordSwaps:
             while (left + length, right + length) in nouns:
                 length += 1
             english[left : left + length] = hinglish[right : right + length] = [random.choice(unused)]
+        if random.random() < _REWORDED:
+            english = _WORDING.sub(_reword, " ".join(english)).split()
         ends_alike = len(english) > 1 and english[-1] == hinglish[-1] and english[-1] in ".?!"
         if ends_alike and random.random() < _UNPUNCTUATED:
-            return english[:-1], hinglish[:-1]
+            return [english[0].lower(), *english[1:-1]], hinglish[:-1]
         return english, hinglish
+
+
+def _reword(found: regex.Match[str]) -> str:
+    wording = random.choice(_SAME_WORDING[found[0].lower()])
+    return wording.capitalize() if found[0][0].isupper() else wording
 
 
 def _shared_words(english: Sequence[str], hinglish: Sequence[str]) -> Iterator[tuple[int, int, Place]]:
