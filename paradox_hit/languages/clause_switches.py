@@ -146,10 +146,8 @@ class _Clause:
             return
         verbs, subject, complements = frame
         # After कि or अगर, and in a question, the form of a request is a subjunctive.
-        if (
-            (verbs.tense in (IMPERATIVE, "should")
-            and self.is_subordinate)
-            or (is_question and verbs.tense == IMPERATIVE)
+        if (verbs.tense in (IMPERATIVE, "should") and self.is_subordinate) or (
+            is_question and verbs.tense == IMPERATIVE
         ):
             return
         pronoun = subject if isinstance(subject, str) else ""

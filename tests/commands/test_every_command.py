@@ -31,6 +31,7 @@ ROW_COMMANDS = {
     "filter": ("filter DATA", "--output"),
     "transliterate": ("transliterate DATA --to devanagari", "--output"),
     "normalize": ("normalize DATA", "--output"),
+    "rewrite": ("rewrite DATA", "--output"),
 }
 REPORT_COMMANDS = {
     "stats": ("stats DATA", "--html"),
@@ -216,7 +217,7 @@ def test_output_is_not_appended_to_a_streamed_input(name, monkeypatch, no_model)
             main(arguments(name))
 
 
-@pytest.mark.parametrize("name", ["tag", "transliterate", "normalize", "analyze", "generate"])
+@pytest.mark.parametrize("name", ["tag", "transliterate", "normalize", "rewrite", "analyze", "generate"])
 def test_a_file_of_the_model_is_not_replaced(run, name, no_model):
     Path("model").mkdir()
     Path("model/config.json").write_text("{}")
@@ -336,7 +337,7 @@ def test_an_interrupted_run_ends_quietly_and_leaves_the_old_file(
     with pytest.raises(SystemExit) as stop:
         run(name, output="out.csv")
     assert (stop.value.code, Path("out.csv").read_text()) == (status, "old")
-    resumable = {"out.csv.partial", "out.csv.settings"} if name == "generate" else set()
+    resumable = {"out.csv.partial", "out.csv.settings"} if name in ("generate", "rewrite") else set()
     assert {file.name for file in folder.iterdir()} == {"in.csv", "out.csv", *resumable}
 
 

@@ -2,10 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from paradox_hit.generation.rewriting.correspondences import english_stems, shipped_correspondences
+import regex
+
+from paradox_hit.generation.rewriting.correspondences import (
+    Alignment,
+    Stem,
+    english_stems,
+    hindi_stems,
+    shipped_correspondences,
+    uncontracted,
+)
 from paradox_hit.generation.rewriting.facts import PLACEHOLDER
 from paradox_hit.languages import grammar
 from paradox_hit.languages.switch_points import ENGLISH, HINDI, Word
@@ -15,27 +24,54 @@ UNMIXED, REPEAT = "unmixed", "repeat"
 PASS_MARK = 0.5
 
 
-def _stems(words: str) -> frozenset[str]:
-    return frozenset(stem for word in words.split() for stem in english_stems(word))
+def _words(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
-_NEGATIONS = _stems("not no never nothing nobody none nowhere neither")
+_NEGATIONS = _words("not no never nothing nobody none nowhere neither")
 # Hindi may or may not say these with a negation.
-_HALF_NEGATIONS = _stems(
-    "unable without unless until nor yet hardly barely missing fail stop stopped unavailable invalid out "
-    "impossible unhappy refuse unpaid unreachable lack avoid"
+_HALF_NEGATIONS = _words(
+    "unable without unless until nor yet hardly barely missing fail failed fails stop stopped unavailable "
+    "invalid out impossible unhappy refuse refused refuses unpaid unreachable lack avoid"
 )
-_HINDI_NEGATIONS = frozenset(["nahi", "nahin", "nhi", "mat"])
-_HINDI_HALF_NEGATIONS = frozenset(["na", "naa", "bina"])  # the first also ends a friendly request
-_QUESTION_WORDS = _stems("what when where why how which who whom whose")
-_HINDI_QUESTION_WORDS = frozenset(
-    "kab kahan kaha kidhar kyun kyu kyon kaise kaisa kaisi kitna kitne kitni kaun kaunsa kaunsi kaunse kon kis "  # noqa: SIM905
-    "kise kisne kiska kiski kiske kisko kisse kin".split()
+_HINDI_NEGATIONS = _words("nahi nahin nhi mat")
+_HINDI_HALF_NEGATIONS = _words("na naa bina")  # the first also ends a friendly request
+_QUESTION_WORDS = _words("what when where why how which who whom whose")
+_HINDI_QUESTION_WORDS = _words(
+    "kab kahan kidhar kyun kyu kyon kaise kaisa kaisi kitna kitne kitni kaun kaunsa kaunsi kaunse kon kis "
+    "kise kisne kiska kiski kiske kisko kisse kin"
 )
-_AUXILIARIES = _stems("is are am was were do does did can could will would shall should may has have any")
+_AUXILIARIES = _words("is are am was were do does did can could will would shall should may has have any")
+# These often have no counterpart in a good translation.
+_GRAMMAR = {
+    Stem(language, stem)
+    for language, stems, words in [
+        (ENGLISH, english_stems, "a an the to of in on at for by with from as up it there that be been being "
+         "is are am was were do does did has have had get any some so please would could just"),
+        (HINDI, hindi_stems, "ka ki ke ko se ne mein par liye toh hi bhi ek koi kya jo woh wala hai hain hoon "
+         "tha thi the ho hota hua hui hue hone kar karo karna karein kijiye kiya diya liya do de dijiye "
+         "gaya gayi gaye ja raha pa tak"),
+    ]
+    for word in words.split()
+    for stem in stems(word)
+}  # fmt: skip
+_INFLECTED = regex.compile(r"(?i)\p{L}{3,}(?:ed|ing)")
 
-# A logistic model, fitted to model-labelled translations of the translator's validation sentences.
-_BIAS, _LOG_PROBABILITY_WEIGHT, _LOST_WEIGHT, _ADDED_WEIGHT = 3.0, 5.0, 0.6, 0.6
+
+class Evidence(NamedTuple):
+    """What the score of a translation rests on. Words without a counterpart count by how surprising that is."""
+
+    lost: float
+    added: float
+    lost_grammar: float
+    added_grammar: float
+    untranslated: float  # English verb forms that were copied
+    doubt: float  # the translator's negative log-probability of a word, on average
+    length: float
+
+
+# A logistic model, fitted to model-labelled translations of sentences that the translator was not trained on.
+_BIAS, _WEIGHTS = 3.0, Evidence(0.6, 0.6, 0.2, 0.2, 0.5, 5.0, 0.0)
 _PENALTY = 0.1  # for each rule that is broken
 
 
@@ -58,42 +94,46 @@ def weakest(verdicts: Iterable[Verdict]) -> Verdict:
 def check_translation(
     english: Sequence[str], hinglish: Sequence[str], mark: str = "", log_probability: float = 0.0
 ) -> tuple[Verdict, list[int | None]]:
-    """The verdict on masked words, and the place of each Hinglish word's English. `mark` ends the sentence."""
-    table = shipped_correspondences()
-    alignment = table.align(english, hinglish)
-    lost, added = (
-        sum(table.surprise(stem) for stem in alignment.alone if stem.language == language)
-        for language in (ENGLISH, HINDI)
+    """The verdict on masked words, and the place of each Hinglish word's English. `mark` is the last sign."""
+    alignment = shipped_correspondences().align(english, hinglish)
+    costs = Evidence(
+        *map(math.prod, zip(_WEIGHTS, evidence(hinglish, alignment, log_probability), strict=True))
     )
-    costs = {
-        LOST: _LOST_WEIGHT * lost,
-        ADDED: _ADDED_WEIGHT * added,
-        UNSURE: -_LOG_PROBABILITY_WEIGHT * log_probability,
-    }
-    score = 1 / (1 + math.exp(min(sum(costs.values()) - _BIAS, 50)))
-    broken = list(_broken_rules(english, [word.lower() for word in hinglish], mark))
-    doubt = [max(costs, key=costs.__getitem__)] if score < PASS_MARK else []
+    score = 1 / (1 + math.exp(min(sum(costs) - _BIAS, 50)))
+    broken = list(_broken_rules(english, hinglish, mark))
+    causes = {UNSURE: costs.doubt + costs.untranslated, LOST: costs.lost, ADDED: costs.added}
+    doubt = [max(causes, key=causes.__getitem__)] if score < PASS_MARK else []
     return Verdict(score * _PENALTY ** len(broken), (*broken, *doubt)), alignment.links
 
 
-def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) -> Iterable[str]:
+def evidence(hinglish: Sequence[str], alignment: Alignment, log_probability: float) -> Evidence:
+    surprises: Counter[tuple[bool, str]] = Counter()
+    for stem in alignment.alone:
+        surprises.update({(stem in _GRAMMAR, stem.language): shipped_correspondences().surprise(stem)})
+    return Evidence(
+        *(surprises[is_grammar, language] for is_grammar in (False, True) for language in (ENGLISH, HINDI)),
+        sum(map(bool, map(_INFLECTED.fullmatch, hinglish))),
+        -log_probability,
+        len(hinglish),
+    )
+
+
+def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) -> Iterator[str]:
     if Counter(filter(PLACEHOLDER.fullmatch, english)) != Counter(filter(PLACEHOLDER.fullmatch, hinglish)):
         yield FACTS
-    source, result = (
-        [stem for word in words for stem in english_stems(word)] for words in (english, hinglish)
-    )
+    source, result = ([own for word in words for own in uncontracted(word)] for words in (english, hinglish))
     asked = _count(source, _NEGATIONS)
-    written = _count(result, _NEGATIONS) + _count(hinglish, _HINDI_NEGATIONS)
+    written = _count(result, _NEGATIONS | _HINDI_NEGATIONS)
     leeway = _count(source, _HALF_NEGATIONS) - _count(result, _HALF_NEGATIONS)
-    if written > asked + max(leeway, 0) or written + _count(hinglish, _HINDI_HALF_NEGATIONS) < asked:
+    if written > asked + max(leeway, 0) or written + _count(result, _HINDI_HALF_NEGATIONS) < asked:
         yield NEGATION
-    opening = next((stem for stem in source if stem not in ("please", "and", "so", "hi", "but")), "")
-    asks_more = _count(hinglish, _HINDI_QUESTION_WORDS) + _count(result, _QUESTION_WORDS)
-    is_question = mark == "?" or opening in _AUXILIARIES
+    opening = next((word for word in source if word not in ("please", "and", "so", "hi", "but", ",")), "")
+    asks_more = _count(result, _HINDI_QUESTION_WORDS | _QUESTION_WORDS)
+    is_question = mark == "?" or (opening in _AUXILIARIES and source[1:2] != ["not"])
     if _count(source, _QUESTION_WORDS):
-        if opening in _QUESTION_WORDS and mark != "." and not asks_more and "kya" not in hinglish[1:]:
+        if opening in _QUESTION_WORDS and mark != "." and not asks_more and "kya" not in result[1:]:
             yield QUESTION
-    elif asks_more or ("kya" in hinglish[:1] and not is_question):
+    elif asks_more or ("kya" in result and not is_question and not {"if", "whether"} & {*source}):
         yield QUESTION
 
 
@@ -118,6 +158,6 @@ def check_switches(before: Sequence[Word], after: Sequence[Word]) -> Verdict:
 def _negations(words: Sequence[Word]) -> int:
     return sum(
         grammar.key(word.reading) in grammar.NEGATIONS
-        or not _NEGATIONS.isdisjoint(english_stems(word.reading))
+        or not _NEGATIONS.isdisjoint(uncontracted(word.reading))
         for word in words
     )

@@ -17,20 +17,36 @@ _ENGLISH_ENDING = regex.compile(r"(?<=...)(?:ie[sd]|ing|ed|es|(?<!s)s|e|y)$")
 _HINDI_FUTURE = regex.compile(r"(?<=..)(?:y?e|y?en|un|oon|o)g[aie]$|(?<=^(?:ho|de|le|d|l))(?:n|un)?g[aie]$")
 _HINDI_ENDING = regex.compile(r"(?<=...)(?:[tn][aie]|iye(?:ga)?|y?(?:ein|en|on|a|e|i|o)|un|oon|kar)$")
 _DOUBLED = regex.compile(r"(\p{L})\1")
-_CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "let's": "let"}
+_CONTRACTIONS = {
+    "can't": "can not",
+    "cannot": "can not",
+    "won't": "will not",
+    "let's": "let",
+    "cant": "can not",
+}
+_IRREGULAR = dict(
+    pair.split("=")
+    for pair in "paid=pay sent=send got=get took=take taken=take gave=give given=give made=make came=come "  # noqa: SIM905
+    "bought=buy told=tell said=say broke=break broken=break kept=keep used=use using=use tried=try".split()
+)
 _CLITICS = {"n't": "not", "'ll": "will", "'ve": "have", "'m": "am", "'re": "are", "'d": "would", "'s": "is"}
 _CLITIC = regex.compile(r"(?:n't|'(?:ll|ve|m|re|d|s))$|(?<=^(?:do|did|does|is|was|has|have|are|could))nt$")
 
 USUALLY_ALONE = 0.12  # how often a word that was never seen has no counterpart
 
 
+def uncontracted(word: str) -> list[str]:
+    """In lower case: "Didn't" is "did" and "not"."""
+    word = word.lower().replace("’", "'")
+    return (
+        _CONTRACTIONS.get(word) or _CLITIC.sub(lambda own: " " + _CLITICS.get(own[0], "not"), word)
+    ).split()
+
+
 @lru_cache(maxsize=100_000)
 def english_stems(word: str) -> tuple[str, ...]:
-    word = word.lower().replace("’", "'")
-    words = _CONTRACTIONS.get(word) or _CLITIC.sub(lambda clitic: " " + _CLITICS.get(clitic[0], "not"), word)
-    return tuple(
-        _DOUBLED.sub(r"\1", _ENGLISH_ENDING.sub("", own)) if len(own) > 3 else own for own in words.split()
-    )
+    words = [_IRREGULAR.get(own, own) for own in uncontracted(word)]
+    return tuple(_DOUBLED.sub(r"\1", _ENGLISH_ENDING.sub("", own)) if len(own) > 3 else own for own in words)
 
 
 @lru_cache(maxsize=100_000)
@@ -56,7 +72,7 @@ class Alignment(NamedTuple):
 class Correspondences:
     """`hindi` has the Hindi stems for an English one, the likeliest first.
 
-    `alone` says how often a stem has no counterpart in a good translation: "the" mostly, and "refund" hardly ever.
+    `alone` says how often a stem has no counterpart in a good translation: "just" often, "refund" seldom.
     """
 
     def __init__(self, hindi: dict[str, list[str]], alone: dict[Stem, float]) -> None:

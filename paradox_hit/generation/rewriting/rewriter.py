@@ -24,6 +24,7 @@ from paradox_hit.languages.switching import NEAR_ENOUGH, switch
 MOST_VERSIONS = 32
 _TEXTS_PER_BATCH = 256
 _ATTEMPTS_PER_VERSION = 4
+_TRANSLATED_SHARE = 0.6  # a translation with less Hindi has left parts of the English as they were
 _MOSTLY_ENGLISH = 0.45  # a lower share needs whole clauses in English
 
 PersonaName = Persona | Mapping[str, float] | str | int | None
@@ -220,14 +221,11 @@ class _Source:
 
 
 def _cost(option: Option, share: float | None) -> float:
-    if share is None:
-        return (
-            -option.verdict.score + 2 * (not option.share) + (not option.verdict.passed) - 0.3 * option.share
-        )
-    is_unmixed = not option.share and share > NEAR_ENOUGH
-    return (
-        -0.5 * option.verdict.score + 2 * is_unmixed + (not option.verdict.passed) + abs(option.share - share)
-    )
+    """The meaning comes first, since switching words can still move the share."""
+    wanted = _TRANSLATED_SHARE if share is None else share
+    is_unmixed = not option.share and wanted > NEAR_ENOUGH
+    miss = max(wanted - option.share, 0) if wanted >= _MOSTLY_ENGLISH else 2 * abs(wanted - option.share)
+    return 2 * is_unmixed + (not option.verdict.passed) - option.verdict.score + 0.5 * miss
 
 
 def _draft(sources: Sequence[_Source], attempt: int, style: Style) -> None:
@@ -243,7 +241,8 @@ def _draft(sources: Sequence[_Source], attempt: int, style: Style) -> None:
         if attempt > 1:  # another share nearby gives other versions
             share = None if share is None else share + source.rng.uniform(-0.1, 0.1) * (0 < share < 1)
             share = source.rng.uniform(0.4, 0.85) if share is None else share
-        is_as_translated = share is None and len(source.english) == len(source.sentences)
+        is_mixed = any(word.language == ENGLISH for word in words)
+        is_as_translated = share is None and is_mixed and len(source.english) == len(source.sentences)
         variety = min(attempt / 2, 2)
         devanagari = source.is_in_devanagari if style.devanagari is None else style.devanagari
         switched.append(words if is_as_translated else switch(words, share, source.rng, variety, devanagari))
