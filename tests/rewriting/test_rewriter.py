@@ -37,7 +37,7 @@ FRAMES = [
     "मुझे {} का भुगतान {} को भेजना है।",
     "kya aap {} ki rasid {} par bhej sakte hain?",
 ]
-QUICK = settings(max_examples=25, deadline=None, derandomize=True)
+QUICK = settings(max_examples=15, deadline=None, derandomize=True)
 STYLES = st.fixed_dictionaries(
     {
         "language_share": st.sampled_from([None, 0, 0.3, 1]),

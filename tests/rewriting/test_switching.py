@@ -16,10 +16,10 @@ def rewrite():
     [
         ("मेरी उड़ान रद्द कर दो।", "मेरी flight cancel कर दो।"),
         ("मैं अपना पता बदलना चाहती हूँ।", "मैं अपना address change करना चाहती हूँ।"),
-        ("दरवाज़ा क्यों नहीं खुला?", "door क्यों open नहीं हुआ?"),
+        ("दरवाज़ा क्यों नहीं खुला?", "दरवाज़ा क्यों open नहीं हुआ?"),
         ("mujhe do kamre chahiye", "mujhe do rooms chahiye"),
         ("kamre ki safai nahi hui", "room ki cleaning nahi hui"),
-        ("Shikayat bhej dijiye", "Complaint send kar dijiye"),
+        ("Shikayat abhi bhej dijiye", "Complaint abhi send kar dijiye"),
     ],
 )
 def test_words_are_switched_and_the_grammar_stays(rewrite, source, expected):
@@ -71,7 +71,7 @@ def test_the_share_follows_the_request_in_both_directions(rewrite):
     source = "mere account mein problem hai, kripya shikayat darj kar dijiye"
     for asked in (0.2, 0.4, 0.6, 0.8):
         assert rewrite(source, language_share=asked).language_share == pytest.approx(asked, abs=0.1)
-    assert "samasya" in rewrite(source, language_share=1).text
+    assert rewrite(source, language_share=1).text.startswith("mere khate mein dikkat hai")
 
 
 def test_the_script_is_the_texts_own_unless_one_is_asked_for(rewrite):

@@ -41,6 +41,14 @@ _HINDI_QUESTION_WORDS = _words(
     "kab kahan kidhar kyun kyu kyon kaise kaisa kaisi kitna kitne kitni kaun kaunsa kaunsi kaunse kon kis "
     "kise kisne kiska kiski kiske kisko kisse kin"
 )
+_NUMBERS = {
+    form: forms.split("/")[0]
+    for forms in _words(
+        "two/twice/double/couple/dono/both/do three/thrice/teen/teeno four/chaar five/paanch six/chhe/chhah "
+        "seven/saat eight/aath nine/nau ten/das gyarah barah pandrah bees pachees tees chalis pachaas sau hazaar"
+    )
+    for form in forms.split("/")
+}
 _AUXILIARIES = _words("is are am was were do does did can could will would shall should may has have any")
 # These often have no counterpart in a good translation.
 _GRAMMAR = {
@@ -119,9 +127,11 @@ def evidence(hinglish: Sequence[str], alignment: Alignment, log_probability: flo
 
 
 def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) -> Iterator[str]:
-    if Counter(filter(PLACEHOLDER.fullmatch, english)) != Counter(filter(PLACEHOLDER.fullmatch, hinglish)):
-        yield FACTS
     source, result = ([own for word in words for own in uncontracted(word)] for words in (english, hinglish))
+    # `do` is also "give", so it may be added.
+    wanted, found = _facts([word for word in source if word != "do"]), _facts(result)
+    if wanted - found or (found - wanted).keys() - {"two"}:
+        yield FACTS
     asked = _count(source, _NEGATIONS)
     written = _count(result, _NEGATIONS | _HINDI_NEGATIONS)
     leeway = _count(source, _HALF_NEGATIONS) - _count(result, _HALF_NEGATIONS)
@@ -135,6 +145,12 @@ def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) ->
             yield QUESTION
     elif asks_more or ("kya" in result and not is_question and not {"if", "whether"} & {*source}):
         yield QUESTION
+
+
+def _facts(words: Sequence[str]) -> Counter[str]:
+    return Counter(
+        _NUMBERS.get(word, word) for word in words if word in _NUMBERS or PLACEHOLDER.fullmatch(word)
+    )
 
 
 def _count(words: Iterable[str], among: frozenset[str]) -> int:

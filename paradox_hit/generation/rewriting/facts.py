@@ -42,6 +42,15 @@ _FACTS = [
 _HINDI_DATE = regex.compile(
     r"\d{1,2} (?:जनवरी|फ़?रवरी|फ़रवरी|मार्च|अप्रैल|मई|जून|जुलाई|अगस्त|सित(?:ं|म्)बर|अक्[टत]ूबर|नव(?:ं|म्)बर|दिस(?:ं|म्)बर)"
 )
+_LARGE = (
+    "(?:eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    "|hundred|thousand|lakhs?|crores?|million)"
+)
+_SMALL = "(?:one|two|three|four|five|six|seven|eight|nine|ten)"
+_NUMBER_WORDS = regex.compile(
+    rf"(?i){_START}(?:{_SMALL} (?=hundred|thousand|lakh|crore|million))?{_LARGE}"
+    rf"(?:(?:[ -]| and )(?:{_LARGE}|{_SMALL})){{0,8}}{_END}"
+)
 _NUMBER = regex.compile(r"\d+(?:(?:[.,:]| : )\d+)*")
 _LATIN_WORD = regex.compile(r"\p{Latin}+(?:['’]\p{Latin}+)?")
 _TITLE = "(?:Mr|Mrs|Ms|Dr|Prof|Smt|St)"
@@ -64,9 +73,9 @@ def fact_spans(text: str, protect: Iterable[str] = (), given: Iterable[Span] = (
     return merged([*found, *_names(text), *given])
 
 
-def hindi_dates(text: str) -> list[Span]:
-    """Their months keep their language, but take the script of the result."""
-    return [match.span() for match in _HINDI_DATE.finditer(text)]
+def spelt_out_facts(text: str) -> list[Span]:
+    """Dates with a Hindi month, and English numbers above ten. They keep their language, if not their script."""
+    return [match.span() for pattern in (_HINDI_DATE, _NUMBER_WORDS) for match in pattern.finditer(text)]
 
 
 def merged(found: Iterable[Span]) -> list[Span]:
@@ -106,7 +115,7 @@ def _names(text: str) -> Iterator[Span]:
 
 
 def placeholder_kind(fact: str) -> str:
-    return "n" if _NUMBER.fullmatch(fact) else "x"
+    return "n" if _NUMBER.fullmatch(fact) or _NUMBER_WORDS.fullmatch(fact) else "x"
 
 
 def mask(text: str, spans: Sequence[Span] | None = None) -> tuple[str, dict[str, str]]:

@@ -155,7 +155,7 @@ class _Masked:
         self.has_capital = opens_sentence and bool(self.units) and self.units[0][0].text[0].isupper()
         self.tokens: list[str] = []
         for unit in self.units:
-            kind = placeholder_kind("".join(word.text for word in unit))
+            kind = placeholder_kind("".join(word.space + word.text for word in unit).strip())
             number = sum(token.startswith(f"<{kind}") for token in self.tokens)
             self.tokens.append(f"<{kind}{number}>" if unit[0].held else unit[0].text)
         self.mark = next((unit[0].text[0] for unit in self.tail if unit[0].text[0] in ".?!"), "")

@@ -13,7 +13,7 @@ from paradox_hit.generation.rewriting.facts import Span
 from paradox_hit.languages import grammar
 from paradox_hit.languages.grammar import key
 from paradox_hit.languages.lexicon import shipped_lexicon
-from paradox_hit.languages.scripts import romanize, shipped_transliterator, standard_spellings
+from paradox_hit.languages.scripts import is_devanagari, romanize, shipped_transliterator, standard_spellings
 from paradox_hit.languages.switch_points import ENGLISH, HINDI, OTHER, Word
 
 _DEVANAGARI_LETTER = regex.compile(r"(?=\p{Devanagari})\p{L}")
@@ -30,6 +30,7 @@ _GIVEN_NAMES = grammar.keys(
     "आदेश समीक्षा दिशा छवि उपहार विजेता सरल सुंदर विशेष प्रसन्न खुश आभारी अवसर विकल्प उत्कृष्ट"
 )
 _ADDRESSED = grammar.keys("ने को से जी भाई")
+_KNOWN_ODDS = 3  # in favour of a reading that the lexicon or the grammar has
 _DANDAS = {"।": ".", "॥": "."}
 
 
@@ -78,56 +79,50 @@ def analyse(texts: Sequence[Sequence[Word]]) -> list[list[Word]]:
 
 
 def _as_neighbours_say(words: Sequence[Word]) -> Iterator[Word]:
-    """The tagger takes the `use` of "use bol do" for English. That of "use karo" is."""
+    """The tagger takes the `use` of "use bol do" for English, and the `is` of "is number par"."""
     for place, word in enumerate(words):
-        if word.language == ENGLISH and word.text.lower() in LOOKS_ENGLISH:
+        own, later = word.text.lower(), words[place + 1 : place + 4]
+        if word.language == ENGLISH and own in LOOKS_ENGLISH:
             around = [other.language for other in words[max(place - 1, 0) : place + 2]]
-            is_verb = any(_LIGHT_VERB.match(other.text.lower()) for other in words[place + 1 : place + 3])
-            is_alone = around.count(ENGLISH) == 1 and HINDI in around
-            points = (
-                word.text.lower() in ("is", "us", "in")
-                and (not place or around[0] != ENGLISH)
-                and any(
-                    other.text in _POSTPOSITIONS and other.language == HINDI
-                    for other in words[place + 2 : place + 4]
-                )
-            )  # as in "is number par"
-            if points or (is_alone and not (is_verb and word.text.lower() == "use")):
+            is_verb = own == "use" and any(_LIGHT_VERB.match(other.text.lower()) for other in later[:2])
+            is_alone = around.count(ENGLISH) == 1 and HINDI in around and not is_verb
+            opens_phrase = own in ("is", "us", "in") and (not place or around[0] != ENGLISH)
+            closes = (other.text in _POSTPOSITIONS and other.language == HINDI for other in later[1:])
+            if is_alone or (opens_phrase and any(closes)):
                 word = word._replace(language=HINDI)
         yield word
 
 
 def _with_names(words: list[Word]) -> list[Word]:
-    """Many names are common words too. अनुभव is "experience", but not before ने, or as अनुभव शर्मा."""
-    own = [key(word.reading) for word in words]
+    """Many names are common words too. अनुभव is "experience", but not before ने, or in अनुभव शर्मा."""
+    forms = ["", *(key(word.text if is_devanagari(word.text) else word.reading) for word in words), ""]
+    is_name = [False, *(word.language == OTHER and word.text[0].isalpha() for word in words), False]
     for place, word in enumerate(words):
-        before, after = own[place - 1] if place else "", own[place + 1 : place + 2]
-        if word.language != HINDI or own[place] in grammar.FUNCTION_WORDS or word.held:
+        before, own, after = forms[place : place + 3]
+        if word.language != HINDI or own in grammar.FUNCTION_WORDS or word.held:
             continue
-        is_person = (
-            own[place] in _GIVEN_NAMES
-            and before not in grammar.DETERMINERS
-            and _ADDRESSED.intersection(after)
-        )
-        follows = (
-            own[place] in _NAME_ENDINGS
-            and place
-            and words[place - 1].language == OTHER
-            and before[:1].isalpha()
-        )
-        if is_person or follows or _NAME_ENDINGS.intersection(after) or before in _TITLES:
+        may_be_given = own in _GIVEN_NAMES and before not in grammar.DETERMINERS
+        if (
+            (may_be_given and (after in _ADDRESSED or is_name[place + 2]))
+            or (own in _NAME_ENDINGS and is_name[place])
+            or after in _NAME_ENDINGS
+            or before in _TITLES
+        ):
             spelling = roman_spellings([word.text]).get(word.text)
             words[place] = word._replace(language=OTHER, reading=spelling.title() if spelling else word.text)
+            is_name[place + 1] = True
     return words
 
 
 def _with_reading(word: Word, readings: Weights) -> Word:
     if not readings:
         return word
-    best = max(readings, key=readings.__getitem__)
+    # The transliterator learned from tweets, so it doubts the formal words that the lexicon is full of.
+    weights = {form: chance * (_KNOWN_ODDS if _is_native(form) else 1) for form, chance in readings.items()}
+    best = max(weights, key=weights.__getitem__)
     # Few people type the nasal that tells करें from करे, and no switch depends on it.
-    alike = [chance for other, chance in readings.items() if key(other).rstrip("ं") == key(best).rstrip("ं")]
-    return word._replace(reading=best, certainty=min(sum(alike), 1.0))
+    alike = [weight for form, weight in weights.items() if key(form).rstrip("ं") == key(best).rstrip("ं")]
+    return word._replace(reading=best, certainty=sum(alike) / sum(weights.values()))
 
 
 def _is_native(word: str) -> bool:
