@@ -21,7 +21,7 @@ from paradox_hit.languages.switch_points import ENGLISH, HINDI, Word
 
 FACTS, NEGATION, QUESTION, LOST, ADDED, UNSURE = "facts", "negation", "question", "lost", "added", "unsure"
 UNMIXED, REPEAT = "unmixed", "repeat"
-PASS_MARK = 0.5
+PASS_MARK = 0.7
 
 
 def _words(words: str) -> frozenset[str]:
@@ -50,7 +50,7 @@ _NUMBERS = {
     for form in forms.split("/")
 }
 _AUXILIARIES = _words("is are am was were do does did can could will would shall should may has have any")
-# These often have no counterpart in a good translation.
+# Whether these have a counterpart says nothing of a translation.
 _GRAMMAR = {
     Stem(language, stem)
     for language, stems, words in [
@@ -67,19 +67,16 @@ _INFLECTED = regex.compile(r"(?i)\p{L}{3,}(?:ed|ing)")
 
 
 class Evidence(NamedTuple):
-    """What the score of a translation rests on. Words without a counterpart count by how surprising that is."""
+    """What a translation's score rests on. A word with no counterpart counts by how surprising that is."""
 
     lost: float
     added: float
-    lost_grammar: float
-    added_grammar: float
     untranslated: float  # English verb forms that were copied
     doubt: float  # the translator's negative log-probability of a word, on average
-    length: float
 
 
-# A logistic model, fitted to model-labelled translations of sentences that the translator was not trained on.
-_BIAS, _WEIGHTS = 3.0, Evidence(0.6, 0.6, 0.2, 0.2, 0.5, 5.0, 0.0)
+# A logistic model, fitted to 438 model-labelled translations of sentences that the translator had not seen.
+_BIAS, _WEIGHTS = 3.0, Evidence(lost=0.48, added=0.32, untranslated=0.28, doubt=5.0)
 _PENALTY = 0.1  # for each rule that is broken
 
 
@@ -115,15 +112,12 @@ def check_translation(
 
 
 def evidence(hinglish: Sequence[str], alignment: Alignment, log_probability: float) -> Evidence:
-    surprises: Counter[tuple[bool, str]] = Counter()
-    for stem in alignment.alone:
-        surprises.update({(stem in _GRAMMAR, stem.language): shipped_correspondences().surprise(stem)})
-    return Evidence(
-        *(surprises[is_grammar, language] for is_grammar in (False, True) for language in (ENGLISH, HINDI)),
-        sum(map(bool, map(_INFLECTED.fullmatch, hinglish))),
-        -log_probability,
-        len(hinglish),
+    content = [stem for stem in alignment.alone if stem not in _GRAMMAR]
+    lost, added = (
+        sum(shipped_correspondences().surprise(stem) for stem in content if stem.language == language)
+        for language in (ENGLISH, HINDI)
     )
+    return Evidence(lost, added, sum(map(bool, map(_INFLECTED.fullmatch, hinglish))), -log_probability)
 
 
 def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) -> Iterator[str]:
