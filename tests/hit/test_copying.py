@@ -58,6 +58,20 @@ def test_only_the_sources_own_unknown_words_can_be_written(make_model, tokenizer
     assert (chances[:, 5:7] > 1e-6).tolist() == [[False, False], [True, False], [True, True], [False, False]]
 
 
+def test_an_encoder_that_embeds_the_copy_tokens_reads_them_for_unknown_words(make_model, tokenizer):
+    model = make_model(HitForConditionalGeneration, use_copying=True, copy_token_ids=[5, 6]).eval()
+    inputs = tokenizer(["xx good yy zz"], return_tensors="pt")
+    numbered = inputs.input_ids.clone()
+    numbered[0, [0, 2]] = torch.tensor([5, 6])  # the third unknown word is past the copy tokens
+    wanted = model.get_encoder()(**{**inputs, "input_ids": numbered}).last_hidden_state
+    assert not torch.allclose(model.get_encoder()(**inputs).last_hidden_state, wanted)
+    model.config.embed_copy_tokens = True
+    encoded = model.get_encoder()(**inputs)
+    assert torch.equal(encoded.last_hidden_state, wanted) and torch.equal(
+        encoded.source_ids, inputs.input_ids
+    )
+
+
 def test_other_tasks_refuse_the_flag(train_toy):
     with pytest.raises(InputError, match="is for seq2seq"):
         train_toy("fill-mask", 1, copy_unknown_words=True)

@@ -46,6 +46,8 @@ _EVERYDAY_COUNT = 4  # in the generator's model-written texts. A rarer Hindi wor
 _LIKELY = 0.1  # a translation probability
 _HELD_OUT_EVERY = 40  # of the model-written pairs, for validation
 FRAMED = "framed"
+SHORT_SENTENCES = "model_written_pairs.tsv"  # on many services, and small talk
+MESSAGES = "model_written_messages.tsv"  # as customers send them, mostly of two clauses
 # Ways to put a clause {0} and a clause {1} into a sentence. Only the first few take a question as {1}.
 _BEFORE_ANY_CLAUSE = [
     *[("{0} , {1}", "{0} , {1}")] * 3,
@@ -122,27 +124,33 @@ PUBLIC_PAIRS: dict[str, Callable[[], Iterator[tuple[str, str]]]] = {
 
 
 def load_public_pairs(text_filter: TextFilter) -> list[Pair]:
-    pairs = [pair for name, read in PUBLIC_PAIRS.items() for pair in _sentences(read(), name, text_filter)]
+    pairs = [
+        pair for name, read in PUBLIC_PAIRS.items() for pair in sentence_pairs(read(), name, text_filter)
+    ]
     everyday = Counter(word for text in load_model_written(TextFilter([])) for word in split_words(text.text))
     pairs = _switch_rare_words(_respell(pairs, everyday), everyday)
     logger.info("Public pairs: %s.", dict(Counter(pair.source for pair in pairs)))
     return pairs
 
 
-def load_model_written_pairs(text_filter: TextFilter) -> tuple[list[Pair], list[Pair]]:
-    """Service sentences and small talk by a large language model: for training, and for validation."""
+def load_model_written_pairs(
+    text_filter: TextFilter, names: Sequence[str] = (SHORT_SENTENCES, MESSAGES)
+) -> tuple[list[Pair], list[Pair]]:
+    """The pairs that a large language model wrote: those for training, and those for validation."""
     training: list[tuple[str, str]] = []
     validation: list[tuple[str, str]] = []
-    lines = (files(__package__) / "model_written_pairs.tsv").read_text(encoding="utf-8").splitlines()[1:]
-    for english, _, hinglish in (line.partition("\t") for line in lines):
+    tables = ((files(__package__) / name).read_text(encoding="utf-8").splitlines()[1:] for name in names)
+    for english, hinglish in (line.split("\t") for line in chain.from_iterable(tables)):
         is_held_out = crc32(copy_key(english).encode()) % _HELD_OUT_EVERY == 0
         (validation if is_held_out else training).append((english, hinglish))
-    held_out = list(_sentences(validation, MODEL_WRITTEN, text_filter))  # first, so that no copy passes later
-    return list(_sentences(training, MODEL_WRITTEN, text_filter)), held_out
+    held_out = list(
+        sentence_pairs(validation, MODEL_WRITTEN, text_filter)
+    )  # first, so that no copy passes later
+    return list(sentence_pairs(training, MODEL_WRITTEN, text_filter)), held_out
 
 
 def make_framed_pairs(count: int, text_filter: TextFilter, random: Random) -> list[Pair]:
-    return list(_sentences(framed_pairs(count, random), FRAMED, text_filter))
+    return list(sentence_pairs(framed_pairs(count, random), FRAMED, text_filter))
 
 
 def join_pairs(pairs: Sequence[Pair], count: int, random: Random) -> list[Pair]:
@@ -154,7 +162,9 @@ def join_pairs(pairs: Sequence[Pair], count: int, random: Random) -> list[Pair]:
         first, second = random.choice(statements), random.choice(short)
         if set(filter(PLACEHOLDER.fullmatch, first.english)) & set(second.english):
             continue
-        english, hinglish = random.choice(_BEFORE_A_STATEMENT if second.english[-1] == "." else _BEFORE_ANY_CLAUSE)
+        english, hinglish = random.choice(
+            _BEFORE_A_STATEMENT if second.english[-1] == "." else _BEFORE_ANY_CLAUSE
+        )
         opening = second.english[0] if regex.match(r"I\b", second.english[0]) else second.english[0].lower()
         english = english.format(" ".join(first.english[:-1]), " ".join([opening, *second.english[1:]]))
         hinglish = hinglish.format(" ".join(first.hinglish[:-1]), " ".join(second.hinglish))
@@ -176,7 +186,7 @@ def to_pair(english: str, hinglish: str, source: str) -> Pair:
     return Pair(masked_words(english), masked_words(hinglish), source)
 
 
-def _sentences(rows: Iterable[tuple[str, str]], source: str, text_filter: TextFilter) -> Iterator[Pair]:
+def sentence_pairs(rows: Iterable[tuple[str, str]], source: str, text_filter: TextFilter) -> Iterator[Pair]:
     """Each new pair that is not held out, a sentence at a time where both sides have equally many."""
     for english, hinglish in rows:
         if _HELD_OUT_WORDS.search(english) or copy_key(english) == copy_key(hinglish):
@@ -190,14 +200,16 @@ def _sentences(rows: Iterable[tuple[str, str]], source: str, text_filter: TextFi
                 continue
             pair = to_pair(one, other, source)
             shorter, longer = sorted([len(pair.english), len(pair.hinglish)])
-            if 0 < shorter and longer <= min(_MOST_WORDS, 1.7 * shorter + 2):
+            if shorter > 0 and longer <= min(_MOST_WORDS, 1.7 * shorter + 2):
                 yield pair
 
 
 def _translated(pair: Pair) -> Iterator[str]:
     """The words of the Hinglish, in lower case, that the English lacks."""
     english = {word.lower() for word in pair.english}
-    return (word for word in map(str.lower, pair.hinglish) if word not in english and ROMAN_WORD.fullmatch(word))
+    return (
+        word for word in map(str.lower, pair.hinglish) if word not in english and ROMAN_WORD.fullmatch(word)
+    )
 
 
 def _respell(pairs: Sequence[Pair], everyday: Counter[str]) -> list[Pair]:
@@ -233,7 +245,7 @@ def _tell_main_from_mein(english: Sequence[str], hinglish: Sequence[str]) -> Ite
     source = f" {' '.join(english).lower()} "
     has_speaker = regex.search(r" i(?:'\w+)? ", source) is not None
     for before, word in zip(["", *hinglish], hinglish, strict=False):
-        is_english = word.lower() == "main" and " main " in source or f" {before} {word} ".lower() in source
+        is_english = (word.lower() == "main" and " main " in source) or f" {before} {word} ".lower() in source
         if word.lower() not in ("main", "mein", "me") or is_english:
             yield word
         elif before.lower() in _CLAUSE_OPENERS:

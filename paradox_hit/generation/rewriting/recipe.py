@@ -1,5 +1,6 @@
-"""The recipe of `paradox-hinglish-rewrite`: first the public pairs, and then mostly model-written ones."""
+"""The recipe of `paradox-hinglish-rewrite`: public pairs, then model-written sentences and messages."""
 
+import json
 import shutil
 import string
 from collections import Counter
@@ -16,8 +17,11 @@ from modeling_hit import HitConfig, HitForConditionalGeneration, HitTokenizer
 from modeling_hit.tokenization_hit import COPY_TOKENS
 from paradox_hit.corpora.named.running_text import held_out_texts
 from paradox_hit.generation.large_corpus import MODEL_WRITTEN, TextFilter
+from paradox_hit.generation.rewriting.card import write_card
 from paradox_hit.generation.rewriting.english_vectors import english_vectors, with_vectors
 from paradox_hit.generation.rewriting.pairs import (
+    MESSAGES,
+    SHORT_SENTENCES,
     Pair,
     join_pairs,
     load_model_written_pairs,
@@ -60,41 +64,53 @@ PRETRAINING = TrainingArguments(
     save_steps=100,
     patience=100,
 )
-TUNING = replace(
+WIDENING = replace(
     PRETRAINING,
-    max_steps=2400,
     per_device_train_batch_size=160,
     gradient_accumulation_steps=1,
     learning_rate=3e-3,
-    lr_scheduler_type="linear",
     warmup_ratio=0.02,
-    average_decay=0.0,
     eval_steps=600,
+)
+TUNING = replace(
+    WIDENING, max_steps=1350, eval_steps=1350, lr_scheduler_type="linear", average_decay=0.0, seed=1
 )
 _TUNING_DROPOUT = 0.1
 _FIRST_FRAMED, _SECOND_FRAMED, _JOINED = 16_000, 20_000, 24_000
-# How often the second stage, which takes about two epochs, holds each source's pairs.
+# How often an epoch of the later stages holds a source's pairs. Each repeat is varied in another way.
 _REPEATS = {MODEL_WRITTEN: 6, "translation-hinglish-top": 3, "translation-lince": 2}
 _FEWEST_PAIRS = 4  # that a word needs to enter the vocabulary
 
 
 def build_translator(output_dir: Path, max_steps: int | None = None) -> Path:
-    """Train both stages under `output_dir`, and return the finished model's folder. Run it again to resume."""
-    first, second = (str(output_dir / name) for name in ("pretrained", "tuned"))
-    text_filter, requests = TextFilter(held_out_texts()), load_validation_requests()
-    random = Random(TUNING.seed)
+    """Train the stages under `output_dir`, and return the finished model's folder. Run it again to resume."""
+    text_filter, requests, random = TextFilter(held_out_texts()), load_validation_requests(), Random(0)
     public = load_public_pairs(text_filter)
     first_framed = make_framed_pairs(_FIRST_FRAMED, text_filter, random)
-    model_written, validation = load_model_written_pairs(text_filter)
-    second_framed = make_framed_pairs(_SECOND_FRAMED, text_filter, random)
-    if not Path(first, "config.json").exists():
-        training = replace(PRETRAINING, output_dir=first, max_steps=max_steps or PRETRAINING.max_steps)
-        pretrain([*public, *first_framed], requests, training)
-    if not Path(second, "config.json").exists():
-        training = replace(TUNING, output_dir=second, max_steps=max_steps or TUNING.max_steps)
-        tune(first, [*public, *second_framed, *model_written], [*validation, *requests], training)
-    finish(second, release := output_dir / "release")
+    sentences, held_out_sentences = load_model_written_pairs(text_filter, [SHORT_SENTENCES])
+    wider = [*public, *make_framed_pairs(_SECOND_FRAMED, text_filter, random), *sentences]
+    messages, held_out_messages = load_model_written_pairs(text_filter, [MESSAGES])
+    first, second, third = (
+        replace(training, output_dir=str(output_dir / name), max_steps=max_steps or training.max_steps)
+        for name, training in [("pretrained", PRETRAINING), ("widened", WIDENING), ("tuned", TUNING)]
+    )
+    if not _is_finished(first):
+        pretrain([*public, *first_framed], requests, first)
+    if not _is_finished(second):
+        tune(first.output_dir, wider, [*held_out_sentences, *requests], second)
+    if not _is_finished(third):
+        tune(
+            second.output_dir,
+            [*wider, *messages],
+            [*held_out_sentences, *held_out_messages, *requests],
+            third,
+        )
+    finish(third.output_dir, release := output_dir / "release")
     return release
+
+
+def _is_finished(stage: TrainingArguments) -> bool:
+    return Path(stage.output_dir, "config.json").exists()
 
 
 def pretrain(pairs: Sequence[Pair], validation: Sequence[Pair], training: TrainingArguments) -> None:
@@ -110,8 +126,10 @@ def pretrain(pairs: Sequence[Pair], validation: Sequence[Pair], training: Traini
     train(_task(HitForConditionalGeneration(config), tokenizer, pairs, validation), training)
 
 
-def tune(pretrained: str, pairs: Sequence[Pair], validation: Sequence[Pair], training: TrainingArguments) -> None:
-    """Learn the words and the manner of service sentences, while the rate falls to nothing."""
+def tune(
+    pretrained: str, pairs: Sequence[Pair], validation: Sequence[Pair], training: TrainingArguments
+) -> None:
+    """Go on from the folder `pretrained`, with the new words of `pairs`."""
     tokenizer = HitTokenizer.from_pretrained(pretrained)
     tokenizer.learn([_vocabulary(pairs)], min_count=1)
     set_seed(training.seed)
@@ -119,7 +137,9 @@ def tune(pretrained: str, pairs: Sequence[Pair], validation: Sequence[Pair], tra
     model.resize_token_embeddings(len(tokenizer))
     model.resize_character_embeddings(tokenizer.character_vocab_size)
     repeated = [pair for pair in pairs for _ in range(_REPEATS.get(pair.source, 1))]
-    joined = join_pairs([pair for pair in pairs if pair.source == MODEL_WRITTEN], _JOINED, Random(training.seed))
+    joined = join_pairs(
+        [pair for pair in pairs if pair.source == MODEL_WRITTEN], _JOINED, Random(training.seed)
+    )
     task = _task(model, tokenizer, [*repeated, *joined], validation)
     english = _words(word for pair in pairs for word in pair.english)
     vocabulary = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
@@ -127,18 +147,16 @@ def tune(pretrained: str, pairs: Sequence[Pair], validation: Sequence[Pair], tra
 
 
 def finish(tuned: str, folder: Path) -> None:
-    """Store the weights in 16 bits. They load in 32."""
+    """Add the card, and store the weights in 16 bits. They load in 32."""
     translator = Translator.from_pretrained(tuned)
     model = translator.model
     model.generation_config.update(num_beams=4)
-    model.save_pretrained(
-        folder,
-        state_dict={
-            name: weight.half() for name, weight in model.state_dict().items() if name != "lm_head.weight"
-        },
-    )
+    weights = {name: weight.half() for name, weight in model.named_parameters()}  # the tied ones once
+    model.save_pretrained(folder, state_dict=weights)
     translator.tokenizer.save_pretrained(folder)
-    shutil.copyfile(Path(tuned, "training.json"), folder / "training.json")
+    record = shutil.copyfile(Path(tuned, "training.json"), folder / "training.json")
+    scores = json.loads(record.read_text(encoding="utf-8"))["validation"]
+    (folder / "README.md").write_text(write_card(model, scores), encoding="utf-8")
 
 
 class _SwappingSeq2Seq(Seq2Seq):

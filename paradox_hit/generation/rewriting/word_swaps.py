@@ -15,19 +15,24 @@ _MASKED = 0.15  # of the pairs, in which a run of shared words becomes a placeho
 _UNPUNCTUATED = 0.2
 _REWORDED = 0.3  # of the pairs that have one of the wordings below
 _PREFIXES = ("mis", "out", "over", "under", "sub", "inter", "pro", "con")
-_WORDINGS = [
-    line.split(", ")
-    for line in """i am, i'm, im; i have been, i've been; i will, i'll; i would, i'd; we will, we'll; we are, we're
-    you are, you're; they are, they're; it is, it's, its; that is, that's; there is, there's; what is, what's
-    do not, don't, dont; does not, doesn't, doesnt; did not, didn't, didnt; is not, isn't, isnt; are not, aren't
-    was not, wasn't; have not, haven't, havent; has not, hasn't, hasnt; will not, won't, wont
-    cannot, can't, cant; could not, couldn't; can you, could you, can u; unable to, not able to
-    nobody, no one; someone, somebody; anyone, anybody; even though, although; whenever, every time
-    as soon as possible, asap, at the earliest; immediately, right away; i would like to, i want to, i wish to
-    talk to, speak to, speak with; bought, purchased; your, ur""".replace("\n    ", "; ").split("; ")
-]
-_SAME_WORDING = {wording: wordings for wordings in _WORDINGS for wording in wordings}
-_WORDING = regex.compile(r"(?i)(?<!\S)\L<known>(?!\S)", known=list(_SAME_WORDING.keys() - {"its"}))
+_WORDINGS = """
+    i am|i'm|im, i have been|i've been, i will|i'll, i would|i'd, we will|we'll, we are|we're, you are|you're,
+    they are|they're, it is|it's|its, that is|that's, there is|there's, what is|what's, do not|don't|dont,
+    does not|doesn't|doesnt, did not|didn't|didnt, is not|isn't|isnt, are not|aren't, was not|wasn't,
+    have not|haven't|havent, has not|hasn't|hasnt, will not|won't|wont, cannot|can't|cant, could not|couldn't,
+    can you|could you|can u, unable to|not able to, nobody|no one, someone|somebody, anyone|anybody,
+    even though|although, whenever|every time, as soon as possible|asap|at the earliest,
+    immediately|right away, i would like to|i want to|i wish to, talk to|speak to|speak with,
+    bought|purchased, your|ur
+"""
+_SAME_WORDING = {
+    wording: group.split("|")
+    for group in map(str.strip, _WORDINGS.split(","))
+    for wording in group.split("|")
+}
+_WORDING = regex.compile(
+    r"(?i)(?<!\S)\L<known>(?!\S)", known=list(_SAME_WORDING.keys() - {"its"})
+)  # or "iska"
 # Both languages have these spellings, or they are no content words.
 _NEVER_SWAPPED = frozenset(
     "a an the to me my is are do so or and but not no in on of for at by i you it we he hi main par mat "  # noqa: SIM905
@@ -51,29 +56,29 @@ class WordSwaps:
         self.words = {place: sorted(words) for place, words in found.items()}
 
     def vary(self, english: Sequence[str], hinglish: Sequence[str]) -> tuple[list[str], list[str]]:
-        english, hinglish = list(english), list(hinglish)
-        shared = list(_shared_words(english, hinglish))
+        source, target = list(english), list(hinglish)
+        shared = list(_shared_words(source, target))
         for left, right, place in shared:
             if random.random() < _SWAPPED and place in self.words:
-                english[left], hinglish[right] = random.choice(self.words[place])
+                source[left], target[right] = random.choice(self.words[place])
             if random.random() < _MADE_UP:
-                english[left] = hinglish[right] = random.choice(_PREFIXES) + english[left].lower()
+                source[left] = target[right] = random.choice(_PREFIXES) + source[left].lower()
         nouns = [
             (left, right) for left, right, (_, _, is_verb, differs) in shared if not (is_verb or differs)
         ]
-        unused = [name for n in range(MOST_PLACEHOLDERS) if (name := f"<x{n}>") not in english]
+        unused = [name for n in range(MOST_PLACEHOLDERS) if (name := f"<x{n}>") not in source]
         if nouns and unused and random.random() < _MASKED:
             left, right = random.choice(nouns)
             length = 1
             while (left + length, right + length) in nouns:
                 length += 1
-            english[left : left + length] = hinglish[right : right + length] = [random.choice(unused)]
+            source[left : left + length] = target[right : right + length] = [random.choice(unused)]
         if random.random() < _REWORDED:
-            english = _WORDING.sub(_reword, " ".join(english)).split()
-        ends_alike = len(english) > 1 and english[-1] == hinglish[-1] and english[-1] in ".?!"
+            source = _WORDING.sub(_reword, " ".join(source)).split()
+        ends_alike = len(source) > 1 and source[-1] == target[-1] and source[-1] in ".?!"
         if ends_alike and random.random() < _UNPUNCTUATED:
-            return [english[0].lower(), *english[1:-1]], hinglish[:-1]
-        return english, hinglish
+            return [source[0].lower(), *source[1:-1]], target[:-1]
+        return source, target
 
 
 def _reword(found: regex.Match[str]) -> str:
