@@ -3,10 +3,10 @@
 import argparse
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from paradox_hit.commands.options import (
     add_device_argument,
@@ -18,6 +18,9 @@ from paradox_hit.commands.options import (
     seed,
 )
 from paradox_hit.errors import InputError
+
+if TYPE_CHECKING:
+    from paradox_hit.corpora import Row
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--language_share", type=in_range(float, 0, 1), help="of Hindi words, from 0 to 1")
     parser.add_argument(
-        "--script", choices=["roman", "devanagari", "native"], type=str.lower, help="of Hindi words"
+        "--script",
+        choices=["roman", "devanagari", "native"],
+        type=str.lower,
+        help="of Hindi words (default: the text's)",
     )
     parser.add_argument(
         "--num_texts",
@@ -76,8 +82,13 @@ def run(args: argparse.Namespace) -> None:
     batches = read_batches(args, "rewrite", characters=_CHARACTERS_PER_BATCH)
     rewriter = Rewriter.from_pretrained(args.model, str(choose_device(args.device)), args.personas_dir)
     style = rewriter.style(args.persona, args.language_share, args.script)
-    options = {name: getattr(args, name) for name in ("num_texts", "protect", "seed", "offsets")}
-    work = partial(rewrite_rows, rewriter, style=style, **options)
+    options: dict[str, Any] = {
+        name: getattr(args, name) for name in ("num_texts", "protect", "seed", "offsets")
+    }
+
+    def work(rows: Sequence["Row"]) -> Iterable[list[dict[str, object]]]:
+        return rewrite_rows(rewriter, rows, style=style, **options)
+
     if args.output is None or is_stream(args.output):
         _write(args, (versions for rows in batches for versions in work(rows)))
         return

@@ -40,7 +40,7 @@ STEM = Ending("", "", "कर", "हो", "stem")
 ENDINGS = [
     STEM,
     *(
-        Ending(*row.split()[:4], tense)
+        Ending._make([*row.split(), tense])
         for tense, rows in {
             "infinitive": "ना ना करना होना, ने ने करने होने, नी नी करनी होनी, कर कर करके होकर",
             "habitual": "ता ता करता होता, ते ते करते होते, ती ती करती होती",

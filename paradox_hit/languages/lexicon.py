@@ -1,19 +1,26 @@
 """The English that bilinguals use for Hindi words and phrases. `lexicon.tsv` is model-written.
 
-| kind | What the row holds |
-|---|---|
-| masculine, feminine, adjective | A word in its dictionary form. `verb` is its English before करना; "-" forbids that. |
-| conjunct, action | A word that is switched only before करना or होना, and one only before करना. |
-| transitive, intransitive, either | A verb's stem. Its English takes करना, होना, or whichever the sentence calls for. |
-| phrase, opening, clause | Words that do not inflect: anywhere, at the start of a clause, or as a whole clause. |
-| idiom | Words that are not switched one by one. |
-| loan | An English word in Devanagari. |
-| spelling | The Roman spelling of a Hindi word that the transliterator takes for an English one, or spells oddly. |
+Its kinds of row:
 
-`a|b` gives a choice. In `hindi`, a word in brackets must be there but stays, and may be given by its English or its
-kind. There `*` is any ending, `^` the edge of a clause, and `#` a number above one. The flags are `back` (it may
-be switched to Hindi too), `ambiguous` (it has another meaning, so its neighbours must confirm this one) and
-`reluctant` (people seldom switch it).
+    masculine, feminine, adjective
+        A word in its dictionary form. `verb` is its English before करना; "-" forbids that.
+    conjunct, action
+        A word that is switched only before करना or होना, and one only before करना.
+    transitive, intransitive, either
+        A verb's stem. Its English takes करना, होना, or whichever the sentence calls for.
+    phrase, opening, clause
+        Words that do not inflect: anywhere, at the start of a clause, or as a whole clause.
+    idiom
+        Words that are not switched one by one.
+    loan
+        An English word in Devanagari.
+    spelling
+        The Roman spelling of a Hindi word that the transliterator takes for an English one, or spells oddly.
+
+`a|b` gives a choice. In `hindi`, a word in brackets must be there but stays, and may be given by its English
+or its kind. There `*` is any ending, `^` the edge of a clause, and `#` a number above one. The flags are
+`back` (it may be switched to Hindi too), `ambiguous` (it has another meaning, so its neighbours must confirm
+this one) and `reluctant` (people seldom switch it).
 """
 
 import csv

@@ -171,7 +171,7 @@ def _noun_phrase(tokens: Sequence[Token], article: bool) -> list[Word]:
     if _text(tokens[0]) == "this" and _is_plural(tokens):
         words[0] = said("these", words[0].source)[0]
     is_common = (
-        letters[0] in "nai" and words[0].language == ENGLISH and not words[0].exact and "q" not in letters
+        letters[0] in "nai" and words[0].language == ENGLISH and not words[0].held and "q" not in letters
     )
     return said("the") * (article and is_common) + words
 

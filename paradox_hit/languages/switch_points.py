@@ -93,7 +93,7 @@ class SwitchPoints:
 
     def to_hindi(self) -> list[Switch]:
         """Only an English word among Hindi ones is switched, since "credit card" is more than its words."""
-        switches = []
+        switches: list[Switch] = []
         for place, word in enumerate(self.words):
             neighbours = self.words[max(place - 1, 0) : place + 2]
             if word.language != ENGLISH or not self._stands_alone(place):

@@ -45,7 +45,8 @@ _NUMBERS = {
     form: forms.split("/")[0]
     for forms in _words(
         "two/twice/double/couple/dono/both/do three/thrice/teen/teeno four/chaar five/paanch six/chhe/chhah "
-        "seven/saat eight/aath nine/nau ten/das gyarah barah pandrah bees pachees tees chalis pachaas sau hazaar"
+        "seven/saat eight/aath nine/nau ten/das gyarah barah pandrah bees pachees tees chalis pachaas "
+        "sau hazaar"
     )
     for form in forms.split("/")
 }
@@ -56,8 +57,8 @@ _GRAMMAR = {
     for language, stems, words in [
         (ENGLISH, english_stems, "a an the to of in on at for by with from as up it there that be been being "
          "is are am was were do does did has have had get any some so please would could just"),
-        (HINDI, hindi_stems, "ka ki ke ko se ne mein par liye toh hi bhi ek koi kya jo woh wala hai hain hoon "
-         "tha thi the ho hota hua hui hue hone kar karo karna karein kijiye kiya diya liya do de dijiye "
+        (HINDI, hindi_stems, "ka ki ke ko se ne mein par liye toh hi bhi ek koi kya jo woh wala hai hain "
+         "hoon tha thi the ho hota hua hui hue hone kar karo karna karein kijiye kiya diya liya do de dijiye "
          "gaya gayi gaye ja raha pa tak"),
     ]
     for word in words.split()
@@ -133,7 +134,7 @@ def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) ->
         yield NEGATION
     opening = next((word for word in source if word not in ("please", "and", "so", "hi", "but", ",")), "")
     asks_more = _count(result, _HINDI_QUESTION_WORDS | _QUESTION_WORDS)
-    is_question = mark == "?" or (opening in _AUXILIARIES and source[1:2] != ["not"])
+    is_question = mark == "?" or (not mark and opening in _AUXILIARIES and source[1:2] != ["not"])
     if _count(source, _QUESTION_WORDS):
         if opening in _QUESTION_WORDS and mark != "." and not asks_more and "kya" not in result[1:]:
             yield QUESTION

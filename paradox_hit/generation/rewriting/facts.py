@@ -33,6 +33,7 @@ _FACTS = [
         rf"{_START}\d{{1,2}} : \d\d{_END}",
         rf"(?i)(?:{_START}(?:rs\.?|inr|usd) ?|\p{{Sc}} ?|(?<!\S)[+-])\d+(?:[.,]\d+)*(?:/-)?",
         rf"(?<![A-Za-z\d])(?=(?:[A-Za-z]{{1,64}}+[-/_]?){{0,4}}\d){_CODE}(?:(?:[-/_]|(?<=\d)[.,:](?=\d)){_CODE})*+%?",
+        rf"{_START}(?:[A-Z]\.){{2,8}}",
         r"(?<=\d) (?=\d{3})",  # a phone or card number in groups
         rf"{_START}{_CODE}(?:(?:_{_CODE})++|\.(?:pdf|jpe?g|png|csv|docx?|xlsx?|txt|zip|apk){_END})",
         r"[\p{Extended_Pictographic}\p{Regional_Indicator}][\p{Emoji_Modifier}\ufe0f\u200d]*",
@@ -53,13 +54,14 @@ _NUMBER_WORDS = regex.compile(
 )
 _NUMBER = regex.compile(r"\d+(?:(?:[.,:]| : )\d+)*")
 _LATIN_WORD = regex.compile(r"\p{Latin}+(?:['’]\p{Latin}+)?")
+_CONTRACTION = regex.compile("(?i)['’](?:t|m|d|re|ve|ll)$")
 _TITLE = "(?:Mr|Mrs|Ms|Dr|Prof|Smt|St)"
 _SENTENCE_START = regex.compile(rf"(?<=(?:^|(?<!\b{_TITLE})[.!?:।\n])[^\p{{L}}\d]{{0,8}})")
 _NAME_GAP = regex.compile(rf"[ &-]|(?<=\b{_TITLE})\. ?")
 # People give these a capital anywhere.
 _NO_NAMES = frozenset(
-    "i i'm i've i'll i'd ok okay please pls plz thanks thank sir madam hi hello hey yes no not can could "  # noqa: SIM905
-    "what when where why how the a an my is do it we you and but".split()
+    "i he she that there here let who today ok okay please pls plz thanks thank sir madam hi hello hey "  # noqa: SIM905
+    "yes no not can could what when where why how the a an my is do it we you and but".split()
 )
 
 
@@ -74,7 +76,7 @@ def fact_spans(text: str, protect: Iterable[str] = (), given: Iterable[Span] = (
 
 
 def spelt_out_facts(text: str) -> list[Span]:
-    """Dates with a Hindi month, and English numbers above ten. They keep their language, if not their script."""
+    """Dates with a Hindi month, and English numbers above ten. They keep their language only."""
     return [match.span() for pattern in (_HINDI_DATE, _NUMBER_WORDS) for match in pattern.finditer(text)]
 
 
@@ -105,9 +107,10 @@ def _names(text: str) -> Iterator[Span]:
     last = None
     for word in words:
         name = regex.sub("['’]s$", "", word[0])
-        if name.islower() or name.lower().replace("’", "'") in _NO_NAMES:
+        if name.islower() or name.lower() in _NO_NAMES or _CONTRACTION.search(name):
             continue
-        if name.istitle() and starts_sentence(text, word.start()) and not regex.fullmatch(_TITLE, name):
+        is_plain = name.istitle() and name == word[0] and not regex.fullmatch(_TITLE, name)
+        if is_plain and starts_sentence(text, word.start()):
             continue
         joins = last is not None and _NAME_GAP.fullmatch(text, last, word.start())
         yield last if last is not None and joins else word.start(), word.start() + len(name)

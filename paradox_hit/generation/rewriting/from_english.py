@@ -7,23 +7,26 @@ from typing import NamedTuple
 import regex
 
 from paradox_hit.generation.rewriting.check import Verdict, check_translation, weakest
+from paradox_hit.generation.rewriting.correspondences import english_stems
 from paradox_hit.generation.rewriting.facts import MOST_PLACEHOLDERS, PLACEHOLDER, Span, placeholder_kind
 from paradox_hit.generation.rewriting.reading import LOOKS_ENGLISH, span_around
 from paradox_hit.generation.rewriting.translator import Translator, masked_words
 from paradox_hit.languages import grammar
 from paradox_hit.languages.lexicon import shipped_lexicon
-from paradox_hit.languages.scripts import is_devanagari
+from paradox_hit.languages.scripts import is_devanagari, shipped_transliterator
 from paradox_hit.languages.switch_points import ENGLISH, HINDI, OTHER, Word
 
 CANDIDATES = 6
 _MOST_WORDS = 26  # that the translator takes at once
 _MOST_CLAUSES = 4  # of a sentence, whose languages are tried in every combination
 _SENTENCE_END = regex.compile(r"[.!?।॥]+")
+_NO_APOSTROPHE = regex.compile(r"(?i)(?<=^(?:was|are|has|have|could)n)(?=t$)")
 _ABBREVIATIONS = frozenset(["mr", "mrs", "ms", "dr", "rs", "no", "st", "e", "g", "i", "vs"])
 _LINKS = frozenset(["and", "but", "so", "because", "or", "otherwise", "yet"])
 _OPENERS = frozenset(
     "i i'm i've i'll i'd we we're we've we'll you you're you've he she it it's they they're there please now "  # noqa: SIM905
-    "can could will would what when where why how is are do does did nobody my your the this that don't let".split()
+    "can could will would what when where why how is are do does did nobody my your the this that "
+    "don't let".split()
 )
 
 Unit = list[Word]  # a word, or all the words of a fact or a slot
@@ -74,7 +77,7 @@ def translate(
 ) -> list[list[Option]]:
     """The options for each sentence, among which is the sentence itself.
 
-    One that fails the check is tried clause by clause, as all are with `by_clause`. A clause may stay English.
+    One that fails the check is tried by clauses, as all are with `by_clause`. A clause may stay English.
     """
     count = max(count, CANDIDATES)
     options = _translate_each(
@@ -105,7 +108,7 @@ def _fits(units: Sequence[Unit]) -> bool:
 
 
 def _clauses(units: Sequence[Unit]) -> list[Sequence[Unit]]:
-    """Cut where a subject or a request follows a comma or a conjunction, and wherever a clause is too long."""
+    """Cut where a subject or a request follows a comma or a conjunction, and where a clause is too long."""
     cuts = {0, len(units)}
     for place in range(1, len(units) - 1):
         before, own = _text(units[place - 1]), _text(units[place])
@@ -157,7 +160,7 @@ class _Masked:
         for unit in self.units:
             kind = placeholder_kind("".join(word.space + word.text for word in unit).strip())
             number = sum(token.startswith(f"<{kind}") for token in self.tokens)
-            self.tokens.append(f"<{kind}{number}>" if unit[0].held else unit[0].text)
+            self.tokens.append(f"<{kind}{number}>" if unit[0].held else _in_full(unit[0].text))
         self.mark = next((unit[0].text[0] for unit in self.tail if unit[0].text[0] in ".?!"), "")
         has_words = any(not unit[0].held and _text(unit) not in _LINKS for unit in self.units)
         self.text = " ".join([*self.tokens, self.mark]) if has_words else ""
@@ -192,16 +195,22 @@ class _Masked:
         return Option([*_as_it_is(self.head).words, *words, *_as_it_is(self.tail).words], verdict, share)
 
     def _is_copy(self, token: str, link: int | None) -> bool:
-        return (
-            link is not None
-            and self.tokens[link].lower()[:4] == token.lower()[:4]
-            and token not in LOOKS_ENGLISH
-        )
+        if link is None or token in LOOKS_ENGLISH:
+            return False
+        source = self.tokens[link].lower()
+        return source[:4] == token.lower()[:4] or english_stems(source) == english_stems(token)
 
     def _word(self, token: str, link: int | None) -> Word:
-        linked = None if link is None or self.units[link][0].held else self.units[link][0]
-        if linked is None:
+        """A copy has the language of its source. The tagger will find that of most other words."""
+        if link is None or (linked := self.units[link][0]).held:
             return Word(token, HINDI if token in LOOKS_ENGLISH else "", token)
+        language = linked.language if self._is_copy(token, link) else HINDI if token in LOOKS_ENGLISH else ""
         if token.lower() == linked.text.lower() and token not in LOOKS_ENGLISH:
             token = linked.text if link or linked.language == OTHER else token.lower()
-        return Word(token, HINDI if token in LOOKS_ENGLISH else "", token, linked.space, linked.source)
+        return Word(token, language, token, linked.space, linked.source)
+
+
+def _in_full(word: str) -> str:
+    """The translator learned from careful English, so it gets "please" for "pls", and "don't" for "dont"."""
+    shorthand = shipped_transliterator().speller.english_shorthand
+    return shorthand.get(word.lower()) or _NO_APOSTROPHE.sub("'", word)

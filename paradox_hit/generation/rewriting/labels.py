@@ -31,16 +31,16 @@ def rewrite_rows(
     seed: int = 0,
     offsets: bool = False,
 ) -> Iterator[list[dict[str, object]]]:
-    """For each row its versions, as whole rows. `offsets` adds each word's place in the result and the source."""
+    """Each row's versions, as whole rows. `offsets` adds each word's place in the result and the source."""
     labelled = list(map(_Labels, rows))
     texts, slots = [row.text for row in rows], [labels.slots for labels in labelled]
     for row, labels, versions in zip(
         rows, labelled, rewriter.versions(texts, num_texts, style, protect, seed, slots), strict=True
     ):
-        yield [row.with_results(**as_dict(version, offsets) | labels.moved(version)) for version in versions]
+        yield [row.with_results(**_as_dict(version, offsets) | labels.moved(version)) for version in versions]
 
 
-def as_dict(rewrite: Rewrite, offsets: bool) -> dict[str, object]:
+def _as_dict(rewrite: Rewrite, offsets: bool) -> dict[str, object]:
     fields = rewrite._asdict()
     words = fields.pop("words")
     return fields | ({"words": [word._asdict() for word in words]} if offsets else {})
@@ -88,8 +88,8 @@ class _Labels:
             ):
                 return start, min(end, len(self.row.text))
         raise InputError(
-            f"{self.row.place}: {span} in {column} holds no word of the text. Give the offsets in characters, "
-            f"or ignore the column with the columns option ({column}=)."
+            f"{self.row.place}: {span} in {column} holds no word of the text. Give the offsets in "
+            f"characters, or ignore the column with the columns option ({column}=)."
         )
 
     def _locate(self, tokens: Iterable[str]) -> list[Span]:
@@ -97,8 +97,8 @@ class _Labels:
         for token in map(str.strip, tokens):
             if (start := self.row.text.find(token, end)) < 0:
                 raise InputError(
-                    f"{self.row.place}: the token {token!r} is not in the text. Mend it, or ignore the tokens "
-                    f"and their labels with the columns option ({self.token_column}=)."
+                    f"{self.row.place}: the token {token!r} is not in the text. Mend it, or ignore the "
+                    f"tokens and their labels with the columns option ({self.token_column}=)."
                 )
             places.append((start, end := start + len(token)))
         return places
@@ -131,7 +131,7 @@ class _Labels:
         )
 
     def _tokens(self, words: Sequence[RewrittenWord]) -> Iterator[tuple[int | None, list[RewrittenWord]]]:
-        """Each token of the result, with the number of the source's. "t-shirt" stays one token if it was one."""
+        """Each token of the result, and the number of the source's. "t-shirt" stays one if it was one."""
         number: int | None = None
         token: list[RewrittenWord] = []
         for word in words:
@@ -177,7 +177,7 @@ def _as_spans(cell: object) -> list[Mapping[str, object] | list[object]] | None:
 
 
 def _marks_slots(tags: Sequence[object]) -> bool:
-    """BIO tags do, and so do the class numbers of `datasets`, among which 0 is outside. Parts of speech do not."""
+    """BIO tags do, as do the class numbers of `datasets`, where 0 is outside. Parts of speech do not."""
     return any(tag == _OUTSIDE or tag == 0 or _PREFIX.fullmatch(str(tag)) for tag in tags)
 
 

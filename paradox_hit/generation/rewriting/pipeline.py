@@ -17,7 +17,7 @@ from paradox_hit.generation.rewriting.translator import Translator
 REWRITING_TASK = "rewriting"
 _STYLE = ("persona", "language_share", "script")
 _OPTIONS = (*_STYLE, "num_texts", "protect", "seed", "offsets")
-_PIPELINE_FILE = '''"""The `rewriting` pipeline. It needs paradox-hit, which has the word lists and the other models."""
+_PIPELINE_FILE = '''"""The `rewriting` pipeline. It needs the package paradox-hit."""
 
 from paradox_hit.generation.rewriting import RewritingPipeline  # noqa: F401
 '''
@@ -34,7 +34,7 @@ class _Batch:
 
 
 class RewritingPipeline(Pipeline):
-    """A text, or a row with a `text` and its labels, gives a list of `num_texts` rows, as the command writes them.
+    """A text, or a row with a `text` and its labels, gives `num_texts` rows like the command's.
 
     The other options are `offsets`, and those of `Rewriter`.
     """
@@ -70,7 +70,7 @@ class RewritingPipeline(Pipeline):
 
 
 def add_pipeline(folder: Path) -> None:
-    """If the checkpoint in `folder` is a translator that copies, let `pipeline` open it with no import of ours."""
+    """If `folder` holds a translator that copies, let `pipeline` open it before any import of ours."""
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     if config.get("copy_token_ids"):
         entry = {"impl": "pipeline_rewriting.RewritingPipeline", "pt": ["AutoModelForSeq2SeqLM"]}

@@ -75,7 +75,14 @@ def analyse(texts: Sequence[Sequence[Word]]) -> list[list[Word]]:
 
     texts = [list(_as_neighbours_say(list(map(tagged, *own)))) for own in zip(texts, tags, strict=True)]
     readings = model.read([[(word.text, word.language) for word in words] for words in texts])
-    return [_with_names(list(map(_with_reading, *own))) for own in zip(texts, readings, strict=True)]
+    texts = [list(map(_with_reading, *own)) for own in zip(texts, readings, strict=True)]
+    return [_with_names([*words[:1], *map(_with_genitive, words, words[1:])]) for words in texts]
+
+
+def _with_genitive(before: Word, word: Word) -> Word:
+    """`ki` is "that" only after a Hindi verb. After an English noun or a name it is "of"."""
+    is_of = word.reading == "कि" != word.text and before.language != HINDI and before.text not in ",:"
+    return word._replace(reading="की") if is_of else word
 
 
 def _as_neighbours_say(words: Sequence[Word]) -> Iterator[Word]:
@@ -131,7 +138,7 @@ def _is_native(word: str) -> bool:
 
 
 def roman_spellings(words: Iterable[str]) -> dict[str, str]:
-    """For those of `words` that have Devanagari letters. A Hindi word never becomes a like-sounding English one."""
+    """For the `words` with Devanagari letters. A Hindi one never becomes a like-sounding English one."""
     words = sorted({word for word in words if _DEVANAGARI_LETTER.search(word)})
     lexicon, speller = shipped_lexicon(), shipped_transliterator().speller
     spellings = standard_spellings(words)
@@ -156,26 +163,20 @@ def _has_soft_stop(word: str, spelling: str) -> bool:
 
 
 def spell(words: Sequence[Word], devanagari: bool, habits: Mapping[str, str]) -> list[str]:
-    """Each word as it is written. `habits` maps standard Roman spellings to an author's own."""
-    hindi = [word.reading for word in words if word.language == HINDI]
-    standard = {} if devanagari else roman_spellings(hindi)
-    usual = standard_spellings(hindi) if habits and not devanagari else {}
+    """Each word as it is written. `habits` are a `Persona`'s spellings."""
+    standard = {} if devanagari else roman_spellings(word.reading for word in words if word.language == HINDI)
 
     def spelt(word: Word) -> str:
         came_in_devanagari = _DEVANAGARI_LETTER.search(word.text) is not None
-        if word.exact:
+        if word.exact or (devanagari and came_in_devanagari and (word.held or word.language != ENGLISH)):
             return word.text
-        if devanagari:
-            is_kept = came_in_devanagari and (word.held or word.language != ENGLISH)
-            return word.text if is_kept else word.reading
-        if word.language != HINDI:
-            return _DANDAS.get(word.text, word.reading)
-        spelling = standard.get(word.reading, word.text)
-        if habit := not word.held and (habits.get(spelling) or habits.get(usual.get(word.reading, ""))):
-            return habit.capitalize() if word.text.istitle() else habit
-        return spelling if came_in_devanagari else word.text
+        if word.language == HINDI and not devanagari:
+            usual = standard.get(word.reading, word.text)
+            text = usual if came_in_devanagari else word.text
+        else:
+            usual = text = word.reading if devanagari else _DANDAS.get(word.text, word.reading)
+        if not word.held and (habit := habits.get(usual.lower()) or habits.get(text.lower())):
+            text = habit.capitalize() if text.istitle() else habit
+        return text[:1].upper() + text[1:] if word.capital else text
 
-    return [
-        text[:1].upper() + text[1:] if word.capital and not word.exact else text
-        for word, text in zip(words, map(spelt, words), strict=True)
-    ]
+    return list(map(spelt, words))

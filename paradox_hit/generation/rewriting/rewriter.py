@@ -3,9 +3,9 @@
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import NamedTuple, Self, overload
+from typing import NamedTuple, Self, TypedDict, Unpack, overload
 
 from modeling_paradox import Persona, mixing_request
 from paradox_hit.corpora.lines import MAX_TEXT_CHARACTERS
@@ -18,13 +18,14 @@ from paradox_hit.generation.rewriting.from_english import Option
 from paradox_hit.generation.rewriting.reading import analyse, spell, split
 from paradox_hit.generation.rewriting.translator import Translator
 from paradox_hit.languages.scripts import is_devanagari, shipped_transliterator
+from paradox_hit.languages.spelling import COMMON_SPELLINGS
 from paradox_hit.languages.switch_points import ENGLISH, HINDI, OTHER, Word
-from paradox_hit.languages.switching import NEAR_ENOUGH, switch
+from paradox_hit.languages.switching import NEAR_ENOUGH, USUAL_SHARE, switch
 
 MOST_VERSIONS = 32
 _TEXTS_PER_BATCH = 256
 _ATTEMPTS_PER_VERSION = 4
-_TRANSLATED_SHARE = 0.6  # a translation with less Hindi has left parts of the English as they were
+_HOPELESS = 0.1  # a score
 _MOSTLY_ENGLISH = 0.45  # a lower share needs whole clauses in English
 
 PersonaName = Persona | Mapping[str, float] | str | int | None
@@ -58,11 +59,19 @@ class Rewrite(NamedTuple):
 
 @dataclass(frozen=True)
 class Style:
-    """How to write. Without a script each text keeps its own. `spellings` maps standard Roman spellings to an author's own."""
+    """How to write. Without a script each text keeps its own. `spellings` are a `Persona`'s."""
 
     language_share: float | None = None
     devanagari: bool | None = None
     spellings: Mapping[str, str] = field(default_factory=dict)
+
+
+class _Options(TypedDict, total=False):
+    persona: PersonaName
+    language_share: float | None
+    script: str | None
+    protect: str | Iterable[str]
+    seed: int
 
 
 class Rewriter:
@@ -89,9 +98,9 @@ class Rewriter:
         return cls(Translator.from_pretrained(name, device), personas)
 
     @overload
-    def __call__(self, texts: str, **options: object) -> Rewrite: ...  # type: ignore[overload-overlap]
+    def __call__(self, texts: str, **options: Unpack[_Options]) -> Rewrite: ...  # type: ignore[overload-overlap]
     @overload
-    def __call__(self, texts: Iterable[str], **options: object) -> list[Rewrite]: ...
+    def __call__(self, texts: Iterable[str], **options: Unpack[_Options]) -> list[Rewrite]: ...
     def __call__(
         self,
         texts: str | Iterable[str],
@@ -158,15 +167,18 @@ class Rewriter:
         english = [(source, place) for source in sources for place in source.english]
         by_clause = count > 1 or (style.language_share is not None and style.language_share < _MOSTLY_ENGLISH)
         sentences = [source.sentences[place] for source, place in english]
-        for (source, place), options in zip(
-            english, from_english.translate(self.translator, sentences, count, by_clause), strict=True
-        ):
-            source.options[place] = sorted(options, key=lambda option: _cost(option, style.language_share))
-        for attempt in range(count * _ATTEMPTS_PER_VERSION):
-            waiting = [
-                source for source in sources if sum(own.passed for own in source.drafts.values()) < count
-            ]
-            _draft(waiting if count > 1 or not attempt else [], attempt, style)
+        translations = from_english.translate(self.translator, sentences, count, by_clause)
+        for (source, place), options in zip(english, translations, strict=True):
+            source.options[place] = options
+        for source in sources:
+            source.rank(style.language_share)
+        waiting = sources
+        for attempt in range(1 if count == 1 else count * _ATTEMPTS_PER_VERSION):
+            _draft(waiting, attempt, style, respell=attempt >= count * _ATTEMPTS_PER_VERSION // 2)
+            if not (
+                waiting := [own for own in waiting if sum(one.passed for one in own.drafts.values()) < count]
+            ):
+                break
         for source in sources:
             drafts = sorted(source.drafts.values(), key=lambda draft: not draft.passed)[:count]
             repeat = drafts[0]._replace(passed=False, problems=[*drafts[0].problems, REPEAT])
@@ -183,11 +195,8 @@ class _Source:
             raise InputError(
                 f"A text has {len(text):,} characters, past the limit of {MAX_TEXT_CHARACTERS:,}. Split it."
             )
-        self.text, self.facts, self.slots = (
-            text,
-            fact_spans(text, protect),
-            merged([*slots, *spelt_out_facts(text)]),
-        )
+        self.text, self.facts = text, fact_spans(text, protect)
+        self.slots = merged([*slots, *spelt_out_facts(text)])
         self.words = split(text, self.facts, self.slots)
         self.rng = random.Random(f"{seed} {text!a}")
         self.drafts: dict[str, Rewrite] = {}
@@ -198,18 +207,21 @@ class _Source:
             word._replace(held=True, exact=True) if word.language == OTHER and word.text.istitle() else word
             for word in words
         ]
-        names = [
-            (word.source[0], after.source[0] if after.exact and after.text.istitle() else word.source[1])
-            for word, after in zip(words, [*words[1:], Word("", "", "")], strict=False)
-            if word.exact and word.text.istitle() and word.source and (after.source or not after.exact)
-        ]
-        hindi = [
+        runs = groupby(words, lambda word: word.exact and word.text.istitle())
+        places = [[word.source for word in run if word.source] for is_name, run in runs if is_name]
+        names = [(own[0][0], own[-1][1]) for own in places]
+        scripts = [
             is_devanagari(word.text) for word in words if word.language == HINDI or is_devanagari(word.text)
         ]
-        self.is_in_devanagari = 2 * sum(hindi) > len(hindi)
+        self.is_in_devanagari = 2 * sum(scripts) > len(scripts)
         self.sentences = list(from_english.sentences(words, merged([*self.facts, *self.slots, *names])))
         self.english = [at for at, sentence in enumerate(self.sentences) if from_english.is_english(sentence)]
         self.options = [[Option(list(chain(*sentence)), Verdict(1.0), 0.0)] for sentence in self.sentences]
+
+    def rank(self, share: float | None) -> None:
+        has_hindi = any(option.share and option.verdict.passed for option in chain(*self.options))
+        for options in self.options:
+            options.sort(key=lambda option: _cost(option, share, has_hindi))
 
     def choose(self, attempt: int) -> list[Option]:
         """Later attempts go through the options that pass."""
@@ -220,16 +232,23 @@ class _Source:
         return chosen
 
 
-def _cost(option: Option, share: float | None) -> float:
-    """The meaning comes first, since switching words can still move the share."""
-    wanted = _TRANSLATED_SHARE if share is None else share
-    is_unmixed = not option.share and wanted > NEAR_ENOUGH
+def _cost(option: Option, share: float | None, can_stay: bool) -> float:
+    """The meaning comes first, since switching words can still move the share.
+
+    A sentence stays English if its translations are hopeless, or if they fail and the text `can_stay` mixed.
+    """
+    wanted = USUAL_SHARE if share is None else share
     miss = max(wanted - option.share, 0) if wanted >= _MOSTLY_ENGLISH else 2 * abs(wanted - option.share)
-    return 2 * is_unmixed + (not option.verdict.passed) - option.verdict.score + 0.5 * miss
+    if not option.share and wanted > NEAR_ENOUGH:
+        return 0.25 if can_stay else 1 - _HOPELESS
+    return -option.verdict.score + 0.5 * miss if option.verdict.passed else 1 - option.verdict.score
 
 
-def _draft(sources: Sequence[_Source], attempt: int, style: Style) -> None:
-    """Write each source once more. The first attempt is the likeliest, and later ones take more chances."""
+def _draft(sources: Sequence[_Source], attempt: int, style: Style, respell: bool) -> None:
+    """Write each source once more. The first attempt is the likeliest, and later ones take more chances.
+
+    With `respell`, common words get other spellings too, unless a persona has its own.
+    """
     chosen = [source.choose(attempt) for source in sources]
     texts = [[word for option in options for word in option.words] for options in chosen]
     translated = [row for row, source in enumerate(sources) if source.english]
@@ -239,14 +258,15 @@ def _draft(sources: Sequence[_Source], attempt: int, style: Style) -> None:
     for source, words in zip(sources, texts, strict=True):
         share = style.language_share
         if attempt > 1:  # another share nearby gives other versions
-            share = None if share is None else share + source.rng.uniform(-0.1, 0.1) * (0 < share < 1)
-            share = source.rng.uniform(0.4, 0.85) if share is None else share
+            shift = source.rng.uniform(-1, 1)
+            share = USUAL_SHARE + 0.3 * shift if share is None else share + 0.1 * shift * (0 < share < 1)
         is_mixed = any(word.language == ENGLISH for word in words)
         is_as_translated = share is None and is_mixed and len(source.english) == len(source.sentences)
         variety = min(attempt / 2, 2)
         devanagari = source.is_in_devanagari if style.devanagari is None else style.devanagari
         switched.append(words if is_as_translated else switch(words, share, source.rng, variety, devanagari))
-        spelt.append(spell(switched[-1], devanagari, style.spellings))
+        habits = _drawn_spellings(source.rng) if respell and not style.spellings else style.spellings
+        spelt.append(spell(switched[-1], devanagari, habits))
     tags = shipped_transliterator().tagger.label_words(spelt)
     for row, source in enumerate(sources):
         verdict = weakest(
@@ -254,6 +274,10 @@ def _draft(sources: Sequence[_Source], attempt: int, style: Style) -> None:
         )
         draft = _finished(source.text, switched[row], spelt[row], tags[row], verdict, style.language_share)
         source.drafts.setdefault(draft.text, draft)
+
+
+def _drawn_spellings(rng: random.Random) -> dict[str, str]:
+    return {word: rng.choice(forms[:2]) for word, forms in COMMON_SPELLINGS.items()}
 
 
 def _finished(
