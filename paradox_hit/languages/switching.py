@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 
 from paradox_hit.languages.clause_switches import Variant, clause_variants
-from paradox_hit.languages.grammar import key
+from paradox_hit.languages.grammar import FUNCTION_WORDS, key
 from paradox_hit.languages.scripts import is_devanagari, shipped_transliterator
 from paradox_hit.languages.switch_points import ENGLISH, HINDI, Switch, SwitchPoints, Word
 
@@ -127,7 +127,9 @@ def _worded(old: Sequence[Word], wording: str) -> list[Word]:
     replaced = [word for word in old if key(word.reading) not in map(key, texts)] or old
     places = [word.source for word in replaced if word.source]
     source = (min(places)[0], max(places)[1]) if places else None
-    certainty = min(word.certainty for word in replaced)
+    certainty = min(
+        (word.certainty for word in replaced if key(word.reading) not in FUNCTION_WORDS), default=1.0
+    )
     new = [
         kept[key(text)]._replace(text=kept[key(text)].text.lower(), space=" ", capital=False)
         if key(text) in kept

@@ -55,7 +55,11 @@ def test_the_check_overrules_the_translators_first_choice():
 
 
 @pytest.mark.parametrize("written", ["<x0> ko payment bhejo", "<x0> ko <n0> <n0> <n5> payment bhejo"])
-def test_each_fact_comes_back_once_whatever_the_translator_writes(written):
+def test_a_sentence_stays_english_rather_than_lose_or_double_a_fact(written):
     result = Rewriter(Scripted(written))("Send 450 to Asha Rao")
-    assert (result.text.count("450"), result.text.count("Asha Rao"), result.text.count("<")) == (1, 1, 0)
-    assert "facts" in result.problems and not result.passed
+    assert (result.text, result.problems) == ("Send 450 to Asha Rao", ["unmixed"])
+
+
+def test_a_translation_in_doubt_is_given_and_fails():
+    result = Rewriter(Scripted("meri flight cancel karo"))("Cancel my flight today")
+    assert (result.text, result.problems) == ("Meri flight cancel karo", ["lost"])

@@ -103,7 +103,7 @@ def test_any_text_gets_words_whose_offsets_hold(rewrite, pieces, style):
     assert [result.text[word.start : word.end] for word in result.words] == [
         word.word for word in result.words
     ]
-    assert 0 <= result.score <= 1 and result.passed == (not result.problems)
+    assert 0 <= result.score <= 1 and result.passed == (not result.problems) == (result.score >= 0.7)
     assert bool(result.text.strip()) == bool(result.source.strip())
 
 

@@ -89,6 +89,10 @@ class Verdict(NamedTuple):
     def passed(self) -> bool:
         return not self.problems
 
+    def failing(self, *problems: str) -> "Verdict":
+        """Each broken rule takes the score below the `PASS_MARK`."""
+        return Verdict(self.score * _PENALTY ** len(problems), (*problems, *self.problems))
+
 
 def weakest(verdicts: Iterable[Verdict]) -> Verdict:
     """A text is as good as its worst part."""
@@ -105,11 +109,10 @@ def check_translation(
     costs = Evidence(
         *map(math.prod, zip(_WEIGHTS, evidence(hinglish, alignment, log_probability), strict=True))
     )
-    score = 1 / (1 + math.exp(min(sum(costs) - _BIAS, 50)))
-    broken = list(_broken_rules(english, hinglish, mark))
+    score = round(1 / (1 + math.exp(min(sum(costs) - _BIAS, 50))), 3)
     causes = {UNSURE: costs.doubt + costs.untranslated, LOST: costs.lost, ADDED: costs.added}
-    doubt = [max(causes, key=causes.__getitem__)] if score < PASS_MARK else []
-    return Verdict(score * _PENALTY ** len(broken), (*broken, *doubt)), alignment.links
+    verdict = Verdict(score, (max(causes, key=causes.__getitem__),) if score < PASS_MARK else ())
+    return verdict.failing(*_broken_rules(english, hinglish, mark)), alignment.links
 
 
 def evidence(hinglish: Sequence[str], alignment: Alignment, log_probability: float) -> Evidence:
@@ -161,9 +164,9 @@ def check_switches(before: Sequence[Word], after: Sequence[Word]) -> Verdict:
         problems.append(FACTS)
     if _negations(before) != _negations(after):
         problems.append(NEGATION)
-    unchanged = set(before)
-    score = min((word.certainty for word in after if word not in unchanged), default=1.0)
-    return Verdict(score * _PENALTY ** len(problems), tuple(problems))
+    unchanged = {word.reading.lower() for word in before}
+    score = min((word.certainty for word in after if word.reading.lower() not in unchanged), default=1.0)
+    return Verdict(score).failing(*problems)
 
 
 def _negations(words: Sequence[Word]) -> int:

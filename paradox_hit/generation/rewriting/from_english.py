@@ -138,14 +138,13 @@ def _joined(options: Sequence[Option]) -> Option:
 
 
 def _translate_each(translator: Translator, masked: Sequence["_Masked"], count: int) -> list[list[Option]]:
+    """The best first. A translation that has not each fact exactly once is no option."""
     found = translator.candidates([piece.text for piece in masked], count)
-    return [
-        sorted(
-            (piece.option(*candidate) for candidate in candidates),
-            key=lambda option: (not option.share, -option.verdict.score),
-        )
-        for piece, candidates in zip(masked, found, strict=True)
-    ]
+    options = (
+        [piece.option(text, score) for text, score in own if piece.has_the_facts(text)]
+        for piece, own in zip(masked, found, strict=True)
+    )
+    return [sorted(own, key=lambda option: (not option.share, -option.verdict.score)) for own in options]
 
 
 class _Masked:
@@ -165,6 +164,9 @@ class _Masked:
         has_words = any(not unit[0].held and _text(unit) not in _LINKS for unit in self.units)
         self.text = " ".join([*self.tokens, self.mark]) if has_words else ""
 
+    def has_the_facts(self, translation: str) -> bool:
+        return sorted(PLACEHOLDER.findall(translation)) == sorted(filter(PLACEHOLDER.fullmatch, self.tokens))
+
     def option(self, translation: str, log_probability: float) -> Option:
         tokens = masked_words(translation.rstrip(" .?!"))
         verdict, links = check_translation(self.tokens, tokens, self.mark, log_probability)
@@ -172,23 +174,15 @@ class _Masked:
         words: list[Word] = []
         translated, space = 0, self.units[0][0].space
         for token, link in zip(tokens, links, strict=True):
-            if PLACEHOLDER.fullmatch(token):
-                unit = facts.pop(token, [])  # once only
-            else:
-                unit = [self._word(token, link)]
-                translated += token.isalpha() and not self._is_copy(token, link)
-            if unit:
-                is_mark = not (unit[0].held or any(map(str.isalnum, token)))
-                if is_mark and words:
-                    space = "" if link is None else unit[0].space
-                words += [unit[0]._replace(space=space), *unit[1:]]
-                hugs = is_mark and link is not None and link + 1 < len(self.units)
-                space = self.units[link + 1][0].space if hugs and link is not None else " "
-        for (
-            first,
-            *rest,
-        ) in facts.values():  # a fact that was dropped still comes back, and the check has failed
-            words += [first._replace(space=" " if words else space), *rest]
+            unit = facts.get(token) or [self._word(token, link)]
+            translated += token.isalpha() and not self._is_copy(token, link)
+            # A mark has the spaces that it had in the source, as in t-shirt and (this).
+            is_mark = not (unit[0].held or any(map(str.isalnum, token)))
+            if is_mark and words:
+                space = "" if link is None else unit[0].space
+            words += [unit[0]._replace(space=space), *unit[1:]]
+            following = self.units[link + 1 : link + 2] if is_mark and link is not None else []
+            space = following[0][0].space if following else " "
         if words and self.has_capital:
             words[0] = words[0]._replace(capital=True)
         share = translated / max(sum(token.isalpha() for token in tokens), 1)

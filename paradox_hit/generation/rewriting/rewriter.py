@@ -181,7 +181,7 @@ class Rewriter:
                 break
         for source in sources:
             drafts = sorted(source.drafts.values(), key=lambda draft: not draft.passed)[:count]
-            repeat = drafts[0]._replace(passed=False, problems=[*drafts[0].problems, REPEAT])
+            repeat = drafts[0]._replace(score=0.0, passed=False, problems=[*drafts[0].problems, REPEAT])
             yield drafts + [repeat] * (count - len(drafts))
 
 
@@ -296,13 +296,11 @@ def _finished(
         placed.append(RewrittenWord(text, tag, start, end, *(word.source or (None, None))))
     hindi, english = tags.count(HINDI), tags.count(ENGLISH)
     share = hindi / (hindi + english) if hindi + english else None
-    problems = list(verdict.problems)
     # The tagger finds English in some Hindi, so the languages that the words were given count too.
     languages = {word.language for word in words} & {HINDI, ENGLISH}
     only = share if share in (0, 1) else None if len(languages) > 1 else float(HINDI in languages)
     if share is None or (only is not None and (asked is None or abs(only - asked) > NEAR_ENOUGH)):
-        problems.append(UNMIXED)
+        verdict = verdict.failing(UNMIXED)
     text = "".join(pieces) + source[len(source.rstrip()) :]
-    return Rewrite(
-        text, source, round(verdict.score, 3), not problems, problems, share and round(share, 3), placed
-    )
+    score, problems = round(verdict.score, 3), list(verdict.problems)
+    return Rewrite(text, source, score, verdict.passed, problems, share and round(share, 3), placed)
