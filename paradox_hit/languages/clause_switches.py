@@ -134,7 +134,9 @@ class _Clause:
             (phrase.role == ADJUNCT or (phrase.role == NOUN and after.isdisjoint(grammar.DO)))
             and any(word.language == HINDI for word in self.words[start:end])
             and not {"n", "u"}.isdisjoint(phrase.letters)
-            and not (regex.search("nn.*[gp]", phrase.letters) or phrase.opening == "any" or may_be_a_part)
+            and not (
+                regex.search("nn.*[gp]|g.*nn", phrase.letters) or phrase.opening == "any" or may_be_a_part
+            )
             and after.isdisjoint(_STRESSES)
         )
 

@@ -67,13 +67,11 @@ class SwitchPoints:
     def to_english(self) -> list[Switch]:
         """Some of the switches overlap: a whole clause can change, or single words of it."""
         matches = [list(self._matches(place)) for place in range(len(self.words))]
-        in_idiom = {
-            place
-            for start, patterns in enumerate(matches)
-            for pattern in patterns
-            if pattern.entry.kind == "idiom"
-            for place in range(start, start + pattern.length)
-        }
+        idioms: dict[int, int] = {}  # the size of the longest that covers each place
+        for start, patterns in enumerate(matches):
+            for pattern in (pattern for pattern in patterns if pattern.entry.kind == "idiom"):
+                for place in range(start, start + pattern.length):
+                    idioms[place] = max(idioms.get(place, 0), len(pattern.slots))
         switches: list[Switch] = []
         clauses: list[Switch] = []
         covered = 0
@@ -81,8 +79,8 @@ class SwitchPoints:
             clauses += filter(None, (self._clause(start, pattern) for pattern in patterns))
             if start < covered:
                 continue
-            is_free = start not in in_idiom and self._stands_alone(start)
-            usable = (pattern for pattern in patterns if is_free or len(pattern.slots) > 1)
+            is_free = start not in idioms and self._stands_alone(start)
+            usable = (own for own in patterns if is_free or len(own.slots) >= idioms.get(start, 2))
             found = [*filter(None, (self._switch(start, pattern) for pattern in usable))][:1]
             if is_free and not (found and found[0].kind == "phrase"):
                 found = [*self._verb(start), *self._and(start), *found][:1]

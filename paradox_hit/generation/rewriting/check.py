@@ -28,14 +28,14 @@ def _words(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_NEGATIONS = _words("not no never nothing nobody none nowhere neither")
+_NEGATIONS = _words("not no never nothing nobody none nowhere neither hate hated hates dislike")
 # Hindi may or may not say these with a negation.
 _HALF_NEGATIONS = _words(
     "unable without unless until nor yet hardly barely missing fail failed fails stop stopped unavailable "
     "invalid out impossible unhappy refuse refused refuses unpaid unreachable lack avoid"
 )
 _HINDI_NEGATIONS = _words("nahi nahin nhi mat")
-_HINDI_HALF_NEGATIONS = _words("na naa bina")  # the first also ends a friendly request
+_HINDI_HALF_NEGATIONS = _words("na naa bina nafrat")  # the first also ends a friendly request
 _QUESTION_WORDS = _words("what when where why how which who whom whose")
 _HINDI_QUESTION_WORDS = _words(
     "kab kahan kidhar kyun kyu kyon kaise kaisa kaisi kitna kitne kitni kaun kaunsa kaunsi kaunse kon kis "

@@ -273,7 +273,7 @@ def _draft(sources: Sequence[_Source], attempt: int, style: Style, respell: bool
             [*(option.verdict for option in chosen[row]), check_switches(texts[row], switched[row])]
         )
         draft = _finished(source.text, switched[row], spelt[row], tags[row], verdict, style.language_share)
-        source.drafts.setdefault(draft.text, draft)
+        source.drafts.setdefault("".join(draft.text.lower().split()), draft)
 
 
 def _drawn_spellings(rng: random.Random) -> dict[str, str]:
