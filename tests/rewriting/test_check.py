@@ -30,6 +30,8 @@ def test_a_good_translation_passes(english, hinglish, mark):
         ("When will my order come", "mera order aayega", "?", "question"),
         ("My order has come", "kya mera order aa gaya hai", ".", "question"),
         ("Send <n0> to <x0>", "<x0> ko bhejo", ".", "facts"),
+        ("Send three bottles", "chaar bottles bhejo", ".", "facts"),
+        ("I hate this app", "mujhe yeh app pasand hai", ".", "negation"),
         ("Cancel my flight and refund my money today", "meri flight cancel karo", ".", "lost"),
         ("Cancel my flight", "meri flight aur hotel booking kal subah cancel karo", ".", "added"),
     ],
@@ -58,6 +60,12 @@ def test_the_check_overrules_the_translators_first_choice():
 def test_a_sentence_stays_english_rather_than_lose_or_double_a_fact(written):
     result = Rewriter(Scripted(written))("Send 450 to Asha Rao")
     assert (result.text, result.problems) == ("Send 450 to Asha Rao", ["unmixed"])
+
+
+def test_a_set_term_and_a_large_number_stay_whole_and_a_stutter_goes():
+    rewrite = Rewriter(Scripted("<n0> items <x0> hain aur order order cancel ho gaya"))
+    result = rewrite("Forty two items are out of stock and the order got cancelled")
+    assert result.text == "Forty two items out of stock hain aur order cancel ho gaya"
 
 
 def test_a_translation_in_doubt_is_given_and_fails():

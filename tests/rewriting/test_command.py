@@ -72,6 +72,12 @@ def test_a_conll_file_keeps_its_tags(command):
     assert (row["tokens"], row["tags"]) == (["meri", "shikayat", "send", "karo"], ["O", "B-thing", "O", "O"])
 
 
+def test_spans_that_pandas_wrote_into_a_table_are_moved(command):
+    Path("in.csv").write_text("""text,entities\nshikayat kal bhejo,"[(9, 12, 'time')]"\n""")
+    row = json.loads(command("rewrite", "in.csv", "--json"))
+    assert (row["text"], row["entities"]) == ("complaint kal send karo", [[10, 13, "time"]])
+
+
 def test_a_model_that_cannot_copy_is_refused(command):
     with pytest.raises(SystemExit, match="hit-hinglish-lid is no translator"):
         command("rewrite", "in.txt", "--model", "hit-hinglish-lid")

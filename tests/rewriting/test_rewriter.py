@@ -14,6 +14,7 @@ from modeling_hit.released import released_checkpoint
 from modeling_paradox import Persona, mixing_request
 from paradox_hit.errors import InputError
 from paradox_hit.generation.rewriting import Rewriter
+from paradox_hit.generation.rewriting.facts import fact_spans
 from paradox_hit.generation.rewriting.translator import DEFAULT_TRANSLATOR
 from paradox_hit.publishing.hub_folders import export_checkpoint
 
@@ -69,6 +70,11 @@ def test_english_becomes_hinglish_sentence_by_sentence(rewrite):
 def test_facts_come_back_exactly(rewrite, frame, facts, style):
     text = rewrite(frame.format(*facts), **style).text
     assert [text.count(fact) for fact in facts] == [1, 1]
+
+
+def test_a_contraction_with_a_capital_is_no_name():
+    text = "Don't call. Ravi's order is late, and We're upset with Big Basket."
+    assert [text[start:end] for start, end in fact_spans(text)] == ["Ravi", "Big Basket"]
 
 
 def test_more_facts_than_placeholders_come_back(rewrite):

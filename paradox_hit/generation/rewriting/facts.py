@@ -52,6 +52,12 @@ _NUMBER_WORDS = regex.compile(
     rf"(?i){_START}(?:{_SMALL} (?=hundred|thousand|lakh|crore|million))?{_LARGE}"
     rf"(?:(?:[ -]| and )(?:{_LARGE}|{_SMALL})){{0,8}}{_END}"
 )
+# The translator would take these apart at their prepositions.
+_TERMS = regex.compile(
+    rf"(?i){_START}(?:(?:cash|pay) on delivery|out of (?:stock|order|warranty|coverage)|date of birth"
+    rf"|terms and conditions|proof of (?:address|identity|income|purchase)|(?:mode|method) of payment"
+    rf"|rate of interest|no[- ]cost EMI|work from home|do not disturb|power of attorney){_END}"
+)
 _NUMBER = regex.compile(r"\d+(?:(?:[.,:]| : )\d+)*")
 _LATIN_WORD = regex.compile(r"\p{Latin}+(?:['’]\p{Latin}+)?")
 _CONTRACTION = regex.compile("(?i)['’](?:t|m|d|re|ve|ll)$")
@@ -75,9 +81,11 @@ def fact_spans(text: str, protect: Iterable[str] = (), given: Iterable[Span] = (
     return merged([*found, *_names(text), *given])
 
 
-def spelt_out_facts(text: str) -> list[Span]:
-    """Dates with a Hindi month, and English numbers above ten. They keep their language only."""
-    return [match.span() for pattern in (_HINDI_DATE, _NUMBER_WORDS) for match in pattern.finditer(text)]
+def fixed_expressions(text: str) -> list[Span]:
+    """Hindi dates, English numbers above ten and set terms. They keep their language, if not their script."""
+    return [
+        match.span() for pattern in (_HINDI_DATE, _NUMBER_WORDS, _TERMS) for match in pattern.finditer(text)
+    ]
 
 
 def merged(found: Iterable[Span]) -> list[Span]:

@@ -1,5 +1,6 @@
 """Find the English sentences of a text, and the checked Hinglish that can take their place."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, product
 from typing import NamedTuple
@@ -169,6 +170,13 @@ class _Masked:
 
     def option(self, translation: str, log_probability: float) -> Option:
         tokens = masked_words(translation.rstrip(" .?!"))
+        once = Counter(stem for token in self.tokens for stem in english_stems(token))
+        # The translator can stutter on a word that it copies. A Hindi word may well be doubled.
+        tokens = [
+            token
+            for before, token in pairwise(["", *tokens])
+            if token != before or once[english_stems(token)[0]] != 1
+        ]
         verdict, links = check_translation(self.tokens, tokens, self.mark, log_probability)
         facts = {token: unit for token, unit in zip(self.tokens, self.units, strict=True) if unit[0].held}
         words: list[Word] = []

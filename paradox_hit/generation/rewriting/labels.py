@@ -1,5 +1,6 @@
 """Rewrite rows, so that the labels of their words and spans follow those words."""
 
+import ast
 import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -163,17 +164,20 @@ class _Labels:
 
 def _as_spans(cell: object) -> list[Mapping[str, object] | list[object]] | None:
     """Objects with a start and an end, as in Rasa, or lists that begin with them, as in spaCy and doccano."""
-    if isinstance(cell, str) and cell.startswith("["):
-        with suppress(ValueError):
-            cell = json.loads(cell)
-    if isinstance(cell, list) and all(
-        {"start", "end"} <= span.keys()
-        if isinstance(span, Mapping)
-        else isinstance(span, list) and len(span) > 2
-        for span in cell
-    ):
-        return cell
-    return None
+    for parse in (json.loads, ast.literal_eval):  # pandas writes a list into a table as Python prints it
+        if isinstance(cell, str) and cell.startswith("["):
+            with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+                cell = parse(cell)
+    if not isinstance(cell, list | tuple):
+        return None
+    spans = [list(span) if isinstance(span, tuple) else span for span in cell]
+    return spans if all(map(_is_span, spans)) else None
+
+
+def _is_span(span: object) -> bool:
+    if isinstance(span, Mapping):
+        return {"start", "end"} <= span.keys()
+    return isinstance(span, list) and len(span) >= 2 and isinstance(span[0], int)
 
 
 def _marks_slots(tags: Sequence[object]) -> bool:

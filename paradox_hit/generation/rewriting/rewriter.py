@@ -13,7 +13,7 @@ from paradox_hit.errors import InputError
 from paradox_hit.generation.loading import default_generator, load_generator
 from paradox_hit.generation.rewriting import from_english
 from paradox_hit.generation.rewriting.check import REPEAT, UNMIXED, Verdict, check_switches, weakest
-from paradox_hit.generation.rewriting.facts import Span, fact_spans, merged, spelt_out_facts
+from paradox_hit.generation.rewriting.facts import Span, fact_spans, fixed_expressions, merged
 from paradox_hit.generation.rewriting.from_english import Option
 from paradox_hit.generation.rewriting.reading import analyse, spell, split
 from paradox_hit.generation.rewriting.translator import Translator
@@ -196,7 +196,7 @@ class _Source:
                 f"A text has {len(text):,} characters, past the limit of {MAX_TEXT_CHARACTERS:,}. Split it."
             )
         self.text, self.facts = text, fact_spans(text, protect)
-        self.slots = merged([*slots, *spelt_out_facts(text)])
+        self.slots = merged([*slots, *fixed_expressions(text)])
         self.words = split(text, self.facts, self.slots)
         self.rng = random.Random(f"{seed} {text!a}")
         self.drafts: dict[str, Rewrite] = {}
