@@ -57,6 +57,11 @@ class Layout:
         return (self.mask.long().cumsum(1) - 1).clamp(min=0)
 
 
+def _up_to_the_largest(counts: Tensor) -> Tensor:
+    """The count stays a tensor: a graph would record a number as a constant."""
+    return torch.arange(counts.max(), device=counts.device)  # type: ignore[call-overload]
+
+
 class Windows:
     """Sliding windows over rows that are longer than the model's context.
 
@@ -74,10 +79,10 @@ class Windows:
         last_starts = lengths - widths
         counts = ((last_starts + stride - 1) // stride + 1) * (lengths > 0)
         # From here on there is a row for each window, which is window `number` of `text`.
-        text, number = (torch.arange(counts.max(), device=device) < counts[:, None]).nonzero().unbind(1)
+        text, number = (_up_to_the_largest(counts) < counts[:, None]).nonzero().unbind(1)
         width, last_start, number = widths[text, None], last_starts[text, None], number[:, None]
         before, start, after = (torch.minimum((number + step) * stride, last_start) for step in (-1, 0, 1))
-        steps = torch.arange(widths.max(), device=device)
+        steps = _up_to_the_largest(widths)
         places = start + steps  # in the text
         # One window hands over to the next in the middle of their overlap.
         has_begun = (number == 0) | (places >= (before + width + start) // 2)

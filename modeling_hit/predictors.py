@@ -1,7 +1,7 @@
 """From raw text to labels, for HIT's taggers and classifiers, whether torch or ONNX Runtime runs them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple, overload
 
@@ -39,7 +39,7 @@ class Settings(NamedTuple):
     problem_type: str | None
 
     @classmethod
-    def of(cls, config: dict) -> "Settings":
+    def of(cls, config: Mapping) -> "Settings":
         """`config` is config.json, or the attributes of a `HitConfig`."""
         names = {int(id): name for id, name in config["id2label"].items()}
         labels = [names[id] for id in range(len(names))]

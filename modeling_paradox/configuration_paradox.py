@@ -119,7 +119,7 @@ class ParadoxConfig(FameConfig):
         """Each `generate` copies the config. Entry by entry, the personas take as long as ten tokens."""
         memo.update({id(flat): dict(flat) for flat in (self.persona2id, self.persona_spellings) if flat})
         memo[id(self)] = twin = copy(self)
-        vars(twin).update(deepcopy(vars(self), memo))
+        twin.__dict__ = deepcopy(self.__dict__, memo)
         return twin
 
     def check(self) -> None:

@@ -27,7 +27,7 @@ class _HandsOver(OnnxPredictor):
                 folder
             )
             self.words_per_batch = self.successor.words_per_batch
-        return (self.successor or super()).logits(inputs)
+        return self.successor.logits(inputs) if self.successor else super().logits(inputs)
 
 
 class QuickTagger(_HandsOver, OnnxTagger):

@@ -13,6 +13,7 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 from torch.nn.functional import pad
+from transformers import PreTrainedModel
 
 from modeling_hit import HitForTransliteration, TextClassifier, WordTagger, onnx_models
 from modeling_hit.character_transducer import input_ids
@@ -90,7 +91,7 @@ def transducer_graph(model: HitForTransliteration) -> bytes:
 class _NeverEmpty(nn.Module):
     """Adds a short text to each batch, and drops its result: ONNX reshapes empty tensors wrongly."""
 
-    def __init__(self, model: nn.Module, names: list[str]) -> None:
+    def __init__(self, model: PreTrainedModel, names: list[str]) -> None:
         super().__init__()
         self.model, self.names = model, names
         config = model.config
