@@ -149,7 +149,8 @@ def _lean_loop(
         scores = logits[:, 0].to(torch.float32, copy=True)
         if len(live) < batch:
             scores = scores.new_zeros(batch, scores.shape[1]).index_copy_(0, live, scores)
-        scores = processors(input_ids, scores)
+        for processor in processors:  # their stock list would inspect each one's signature for each token
+            scores = processor(input_ids, scores)
         chosen = scores.softmax(-1).multinomial(1)[:, 0] if generation_config.do_sample else _argmax(scores)
         if len(live) < batch:
             chosen = torch.full_like(chosen, generation_config.pad_token_id).index_copy_(
@@ -176,7 +177,7 @@ def _lean_loop(
     return input_ids
 
 
-def _with_lean_lengths(processors: LogitsProcessorList, vocab_size: int) -> LogitsProcessorList:
+def _with_lean_lengths(processors: LogitsProcessorList, vocab_size: int) -> list:
     """The stock processors for a least length make four passes over the scores. These make one."""
 
     def lean(processor: Any) -> Any:
@@ -192,7 +193,7 @@ def _with_lean_lengths(processors: LogitsProcessorList, vocab_size: int) -> Logi
             scores.index_fill(1, ends.to(scores.device), -torch.inf) if ids.shape[1] < least else scores
         )
 
-    return LogitsProcessorList(map(lean, processors))
+    return list(map(lean, processors))
 
 
 def _argmax(scores: Tensor) -> Tensor:
