@@ -33,7 +33,7 @@ from modeling_paradox.conditioning import (
     by_register,
     checked_ids,
 )
-from modeling_paradox.configuration_paradox import ParadoxConfig
+from modeling_paradox.configuration_paradox import UNKNOWN_PERSONA, ParadoxConfig
 from modeling_paradox.generation_paradox import ParadoxGenerationMixin
 from modeling_paradox.inputs import IGNORED_LABEL, one_per_row, shift_labels_right
 from modeling_paradox.pipeline_paradox import PIPELINE_TASK, ParadoxPipeline
@@ -98,9 +98,10 @@ class ParadoxEncoder(nn.Module):
         batch, length = input_ids.shape
         layout = Layout(batch, length, attention_mask)
         persona = self._persona(persona_ids, persona_embeds, batch)  # [B, D]
-        if persona is not None and self.config.persona_gain and not self.training:
+        if persona is not None and self.embed_personas and self.config.persona_gain and not self.training:
             gain = by_register(self.config.persona_gain, 1.0, register_ids, self.config, batch)
-            persona = torch.lerp(self._persona(None, None, batch), persona, gain.to(persona)[:, None])
+            unknown = self.embed_personas.weight[UNKNOWN_PERSONA]
+            persona = unknown.lerp(persona, gain.to(persona)[:, None])
         embeddings = self.embed_tokens(input_ids)
         if persona is not None and self.config.use_speaker_id:
             embeddings = embeddings + persona[:, None]

@@ -115,10 +115,8 @@ class ParadoxPipeline(Pipeline):
             inputs["mixing"] = mixing
         register, fluency = request.get("register"), request.get("fluency")
         if config.registers or register is not None:
-            inputs["register_ids"] = torch.tensor([config.register_id(register)])
-            inputs["fluency"] = by_register(
-                config.register_fluencies(), 0.0, inputs["register_ids"], config, 1
-            )
+            inputs["register_ids"] = ids = torch.tensor([config.register_id(register)])
+            inputs["fluency"] = by_register(config.register_fluencies(), 0.0, ids, config, 1)
         if fluency is not None:
             inputs["fluency"] = torch.tensor([float(fluency)])
         return inputs
