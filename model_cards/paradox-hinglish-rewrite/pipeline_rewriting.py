@@ -1,3 +1,3 @@
-"""The `rewriting` pipeline. It needs paradox-hit, which has the word lists and the other models."""
+"""The `rewriting` pipeline. It needs the package paradox-hit."""
 
 from paradox_hit.generation.rewriting import RewritingPipeline  # noqa: F401
