@@ -317,7 +317,7 @@ class SwitchPoints:
                 return None
         elif (
             (entry.kind == "conjunct" and not (is_action or is_event))
-            or (entry.kind == "adjective" and entry.hindi.endswith("ा"))
+            or (entry.kind == "adjective" and entry.hindi.endswith("ा"))  # it would have to agree with a noun
             or (entry.kind == "clause" and not (self._is_edge(place - 1) and self._is_edge(place + 1)))
         ):
             return None

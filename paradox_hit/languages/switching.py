@@ -1,7 +1,7 @@
 """Choose among a sentence's switch points until it has the share of Hindi that is wanted."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from paradox_hit.languages.clause_switches import Variant, clause_variants
 from paradox_hit.languages.grammar import FUNCTION_WORDS, key
@@ -24,7 +24,7 @@ def switch(
     """`words` with as many switched, in either direction, as brings them nearest to `share`.
 
     Without a `share`, Hindi words give way down to `USUAL_SHARE`, and only those that people switch readily.
-    `variety`, from 0 to 1, is how much chance decides which. `devanagari` is the script of the result.
+    `variety`, from 0 up, is how much chance decides which. `devanagari` is the script of the result.
     """
     hindi, english = _counts(words)
     wanted = USUAL_SHARE if share is None else share
@@ -50,7 +50,7 @@ def switch(
         if any(old.start < one.start or old.end > one.end for old, _ in replaced):
             continue
         new = _worded(words[one.start : one.end], rng.choice(one.wordings) if variety else one.wordings[0])
-        now = [word for at in range(one.start, one.end) if at not in chosen for word in words[at : at + 1]]
+        now = [word for at, word in enumerate(words[one.start : one.end], one.start) if at not in chosen]
         lost, gained = _counts([*now, *(word for _, own in replaced for word in own)]), _counts(new)
         then = hindi - lost[0] + gained[0], english - lost[1] + gained[1]
         is_nearer = abs(then[0] / max(sum(then), 1) - wanted) < abs(hindi / (hindi + english) - wanted)
@@ -60,6 +60,16 @@ def switch(
         if is_nearer and (then[0] or wanted <= NEAR_ENOUGH):
             hindi, english = then
             chosen.update(dict.fromkeys(range(one.start, one.end), (one, new)))
+    result, originals = _applied(words, chosen)
+    if share is not None and hindi / (hindi + english) > share:
+        return _nearest(list(clause_variants(result, originals)), share, rng, variety)
+    return result
+
+
+def _applied(
+    words: Sequence[Word], chosen: Mapping[int, tuple[Switch, list[Word]]]
+) -> tuple[list[Word], list[Sequence[Word]]]:
+    """The words after the switches, and those that each has replaced."""
     result: list[Word] = []
     originals: list[Sequence[Word]] = []
     for place, word in enumerate(words):
@@ -69,9 +79,7 @@ def switch(
         elif place == (one := chosen[place][0]).start:
             result += chosen[place][1]
             originals += [words[place : one.end], *[()] * (len(chosen[place][1]) - 1)]
-    if share is not None and hindi / (hindi + english) > share:
-        return _nearest(list(clause_variants(result, originals)), share, rng, variety)
-    return result
+    return result, originals
 
 
 def _nearest(

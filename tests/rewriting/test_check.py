@@ -15,6 +15,7 @@ def verdict(english, hinglish, mark="."):
     [
         ("I didn't get my refund", "mujhe mera refund nahi mila", "."),
         ("Please note it before noon", "please ise dopahar se pehle note kijiye", "."),
+        ("Check whether it was issued", "check karo ki yeh issue hua ya nahi", "."),
         ("When will <x0> come", "<x0> kab aayega", "?"),
     ],
 )

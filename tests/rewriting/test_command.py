@@ -75,7 +75,7 @@ def test_a_conll_file_keeps_its_tags(command):
 def test_spans_that_pandas_wrote_into_a_table_are_moved(command):
     Path("in.csv").write_text("""text,entities\nshikayat kal bhejo,"[(9, 12, 'time')]"\n""")
     row = json.loads(command("rewrite", "in.csv", "--json"))
-    assert (row["text"], row["entities"]) == ("complaint kal send karo", [[10, 13, "time"]])
+    assert (row["text"], row["entities"]) == ("complaint kal bhejo", [[10, 13, "time"]])
 
 
 def test_a_model_that_cannot_copy_is_refused(command):

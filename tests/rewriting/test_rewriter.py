@@ -65,6 +65,10 @@ def test_english_becomes_hinglish_sentence_by_sentence(rewrite):
     assert result.passed and 0.5 < result.language_share < 1
 
 
+def test_english_with_shorthand_that_looks_like_hindi_is_translated(rewrite):
+    assert "nahi" in rewrite("hi my wallet money is not showing can u check").text.split()
+
+
 @QUICK
 @given(st.sampled_from(FRAMES), st.lists(st.sampled_from(FACTS), min_size=2, max_size=2, unique=True), STYLES)
 def test_facts_come_back_exactly(rewrite, frame, facts, style):

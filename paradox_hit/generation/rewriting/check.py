@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -50,6 +51,7 @@ _NUMBERS = {
     )
     for form in forms.split("/")
 }
+_ASKS_WHETHER = _words("if whether")
 _AUXILIARIES = _words("is are am was were do does did can could will would shall should may has have any")
 # Whether these have a counterpart says nothing of a translation.
 _GRAMMAR = {
@@ -133,6 +135,8 @@ def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) ->
     asked = _count(source, _NEGATIONS)
     written = _count(result, _NEGATIONS | _HINDI_NEGATIONS)
     leeway = _count(source, _HALF_NEGATIONS) - _count(result, _HALF_NEGATIONS)
+    if not _ASKS_WHETHER.isdisjoint(source):  # "whether it came" is "aaya ya nahi"
+        leeway += sum(pair == ("ya", "nahi") for pair in pairwise(result))
     if written > asked + max(leeway, 0) or written + _count(result, _HINDI_HALF_NEGATIONS) < asked:
         yield NEGATION
     opening = next((word for word in source if word not in ("please", "and", "so", "hi", "but", ",")), "")
@@ -141,7 +145,7 @@ def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) ->
     if _count(source, _QUESTION_WORDS):
         if opening in _QUESTION_WORDS and mark != "." and not asks_more and "kya" not in result[1:]:
             yield QUESTION
-    elif asks_more or ("kya" in result and not is_question and not {"if", "whether"} & {*source}):
+    elif asks_more or ("kya" in result and not is_question and _ASKS_WHETHER.isdisjoint(source)):
         yield QUESTION
 
 

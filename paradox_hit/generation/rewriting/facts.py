@@ -1,6 +1,6 @@
 """Find what a rewrite must give back exactly, and hide it from the translator behind placeholders."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
@@ -141,10 +141,6 @@ def mask(text: str, spans: Sequence[Span] | None = None) -> tuple[str, dict[str,
             pieces += [text[last:start], placeholder]
             last = end
     return "".join(pieces) + text[last:], facts
-
-
-def unmask(text: str, facts: Mapping[str, str]) -> str:
-    return PLACEHOLDER.sub(lambda placeholder: facts.get(placeholder[0], ""), text)
 
 
 def mask_pair(english: str, hinglish: str, given: Iterable[Span] = ()) -> tuple[str, str]:

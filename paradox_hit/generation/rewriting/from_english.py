@@ -68,9 +68,13 @@ def is_english(sentence: Sequence[Unit]) -> bool:
         return False
     verbs = shipped_lexicon().verbs
     has_grammar = any(word in grammar.FUNCTION_WORDS or word in verbs for word in hindi)
-    # The tagger takes an English "do" or "to" for Hindi now and then, but not among many English words.
-    is_slip = all(word.text.lower() in LOOKS_ENGLISH | {"me"} for word in words if word.language == HINDI)
-    return not has_grammar or (is_slip and words[-1].language == ENGLISH)
+    # The tagger takes an English "do", "hi" or "u" for Hindi now and then.
+    doubtful = (
+        LOOKS_ENGLISH | {"me"} | shipped_transliterator().speller.english_shorthand.keys() - {"hu", "der"}
+    )
+    is_slip = all(word.text.lower() in doubtful for word in words if word.language == HINDI)
+    has_english_grammar = any(word.text.lower() in _OPENERS - {"please", "is", "do", "the"} for word in words)
+    return not has_grammar or (is_slip and (words[-1].language == ENGLISH or has_english_grammar))
 
 
 def translate(
