@@ -51,6 +51,7 @@ _NUMBERS = {
     )
     for form in forms.split("/")
 }
+_SUBJECTS = _words("i we you he she they someone")
 _ASKS_WHETHER = _words("if whether")
 _AUXILIARIES = _words("is are am was were do does did can could will would shall should may has have any")
 # Whether these have a counterpart says nothing of a translation.
@@ -141,7 +142,9 @@ def _broken_rules(english: Sequence[str], hinglish: Sequence[str], mark: str) ->
         yield NEGATION
     opening = next((word for word in source if word not in ("please", "and", "so", "hi", "but", ",")), "")
     asks_more = _count(result, _HINDI_QUESTION_WORDS | _QUESTION_WORDS)
-    is_question = mark == "?" or (not mark and opening in _AUXILIARIES and source[1:2] != ["not"])
+    is_inverted = any(verb in _AUXILIARIES and word in _SUBJECTS for verb, word in pairwise(source))
+    opens_with_a_verb = opening in _AUXILIARIES and source[1:2] != ["not"]
+    is_question = mark == "?" or is_inverted or (not mark and opens_with_a_verb)
     if _count(source, _QUESTION_WORDS):
         if opening in _QUESTION_WORDS and mark != "." and not asks_more and "kya" not in result[1:]:
             yield QUESTION

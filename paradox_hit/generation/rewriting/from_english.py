@@ -133,7 +133,13 @@ def _clauses(units: Sequence[Unit]) -> list[Sequence[Unit]]:
 
 
 def _as_it_is(units: Sequence[Unit]) -> Option:
-    return Option([word for unit in units for word in unit], Verdict(1.0), 0.0)
+    words = (word for unit in units for word in unit)
+    return Option([*map(_in_english_text, words)], Verdict(1.0), 0.0)
+
+
+def _in_english_text(word: Word) -> Word:
+    is_slip = word.language == HINDI and word.text.lower() in LOOKS_ENGLISH
+    return word._replace(language=ENGLISH, reading=word.text) if is_slip else word
 
 
 def _joined(options: Sequence[Option]) -> Option:
@@ -201,7 +207,7 @@ class _Masked:
         return Option([*_as_it_is(self.head).words, *words, *_as_it_is(self.tail).words], verdict, share)
 
     def _is_copy(self, token: str, link: int | None) -> bool:
-        if link is None or token in LOOKS_ENGLISH:
+        if link is None or (token in LOOKS_ENGLISH and (token, link) != ("hi", 0)):  # but for the greeting
             return False
         source = self.tokens[link].lower()
         return source[:4] == token.lower()[:4] or english_stems(source) == english_stems(token)
@@ -210,7 +216,13 @@ class _Masked:
         """A copy has the language of its source. The tagger will find that of most other words."""
         if link is None or (linked := self.units[link][0]).held:
             return Word(token, HINDI if token in LOOKS_ENGLISH else "", token)
-        language = linked.language if self._is_copy(token, link) else HINDI if token in LOOKS_ENGLISH else ""
+        language = (
+            _in_english_text(linked).language
+            if self._is_copy(token, link)
+            else HINDI
+            if token in LOOKS_ENGLISH
+            else ""
+        )
         if token.lower() == linked.text.lower() and token not in LOOKS_ENGLISH:
             token = linked.text if link or linked.language == OTHER else token.lower()
         return Word(token, language, token, linked.space, linked.source)
