@@ -80,7 +80,8 @@ def _clauses(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
     for end in range(len(words) + 1):
         is_cut = end == len(words) or own[end] in _LINKS or (own[end] and own[end].strip(".?!।;:") == "")
         if not is_cut and end > start and own[end] in _LINKS_AFTER_A_VERB:
-            is_cut = is_verb(own[end - 1]) or (own[end] == "," and own[end - 1] in _ASIDES | {"it"})
+            is_finite = is_verb(own[end - 1]) and not own[end - 1].endswith("ने")  # करने पर is "on doing"
+            is_cut = is_finite or (own[end] == "," and own[end - 1] in _ASIDES | {"it"})
         if is_cut or "\n" in words[end].space:
             inner = [at for at in range(start, end) if own[at] not in _ASIDES]
             if inner and inner[-1] - inner[0] < _MOST_WORDS and words[inner[-1]].language == HINDI:

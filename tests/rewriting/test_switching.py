@@ -67,6 +67,10 @@ def test_a_clause_with_two_readings_keeps_its_hindi_verb(rewrite, source):
     assert rewrite(source, language_share=0).text.split()[-1] == source.split()[-1]
 
 
+def test_an_infinitive_before_a_postposition_ends_no_clause(rewrite):
+    assert "करने पर" in rewrite("टिकट रद्द करने पर शुल्क लगेगा", language_share=0).text
+
+
 def test_the_share_follows_the_request_in_both_directions(rewrite):
     source = "mere account mein problem hai, kripya shikayat darj kar dijiye"
     for asked in (0.2, 0.4, 0.6, 0.8):
