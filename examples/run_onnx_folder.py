@@ -1,4 +1,4 @@
-"""Tag or classify texts with an exported folder. It needs only: pip install onnxruntime tokenizers
+"""Tag or classify texts with an exported folder. It needs only: pip install onnxruntime
 
 paradox-hit export hit-hinglish-lid --format onnx --output_dir lid-onnx    # once, where torch is installed
 python examples/run_onnx_folder.py lid-onnx "I don't want your nautanki"

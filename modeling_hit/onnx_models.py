@@ -1,4 +1,4 @@
-"""Run the folder that `paradox-hit export --format onnx` wrote, with onnxruntime and `tokenizers` alone."""
+"""Run the folder that `paradox-hit export --format onnx` wrote, with onnxruntime alone."""
 
 import json
 import os
@@ -10,7 +10,6 @@ from zlib import crc32
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
 
 from modeling_hit.errors import ModelInputError
 from modeling_hit.predictors import Arrays, BaseClassifier, BaseTagger, Predictor, Settings
@@ -18,12 +17,11 @@ from modeling_hit.text_features import SPECIAL_TOKENS, Alphabet, Tfidf, WordEnco
 
 try:
     from modeling_hit.words import word_spans
-except ImportError:  # No `regex`. tokenizer.json has the same pattern.
+except ImportError:  # No `regex`. The graph has the same pattern, spelt out for `re`.
     word_spans = None  # type: ignore[assignment]
 
 GRAPH_FILE = "model.onnx"
 FORMAT_VERSION = 1
-_SURROGATE = re.compile("[\ud800-\udfff]")  # half an emoji, which `tokenizers` refuses
 
 
 class Graph:
@@ -68,10 +66,21 @@ def _usual_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
 
 
+class _Vocabulary(dict[str, int]):
+    """Read without `tokenizers`, whose interface differs before and after its version 1.0."""
+
+    token_to_id = dict.get
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        stored = json.loads(file.read_bytes())
+        return cls(stored["model"]["vocab"] | {one["content"]: one["id"] for one in stored["added_tokens"]})
+
+
 class OnnxTokenizer(WordEncoder):
     def __init__(self, folder: Path) -> None:
         settings = json.loads((folder / "tokenizer_config.json").read_text(encoding="utf-8"))
-        self.backend_tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.backend_tokenizer = _Vocabulary.read(folder / "tokenizer.json")
         self.alphabet = Alphabet(settings["characters"])
         self.max_word_length, self.do_lower_case = settings["max_word_length"], settings["do_lower_case"]
         self.tfidf = Tfidf.load(file) if (file := folder / "tfidf.json").is_file() else None
@@ -120,8 +129,7 @@ class OnnxPredictor(Predictor):
     def word_spans(self, text: str) -> list[tuple[int, int]]:
         if word_spans is not None:
             return word_spans(text)
-        splitter = self.tokenizer.backend_tokenizer.pre_tokenizer
-        return [span for _, span in splitter.pre_tokenize_str(_SURROGATE.sub("\ufffd", text))]
+        return [match.span() for match in re.finditer(self.graph.metadata["word_pattern"], text)]
 
 
 def checksum_of(file: Path) -> int | None:

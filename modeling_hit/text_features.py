@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from modeling_hit.unicode_forms import normalize_word
 
@@ -131,7 +131,7 @@ class Tfidf:
 class WordEncoder:
     """The part of `HitTokenizer` that ONNX models share. A subclass provides the attributes."""
 
-    backend_tokenizer: Tokenizer
+    backend_tokenizer: Any  # it has `token_to_id`
     alphabet: Alphabet
     tfidf: Tfidf | None
     max_word_length: int

@@ -3,12 +3,15 @@
 import io
 import json
 import shutil
+import sys
 import warnings
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import onnx
+import regex
 import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
@@ -24,6 +27,7 @@ from modeling_hit.outer_attention import use_outer_attention_backend
 from modeling_hit.released import released_checkpoint
 from modeling_hit.remote_code import export_source
 from modeling_hit.tagging import TorchPredictor
+from modeling_hit.words import WORD_PATTERN
 from paradox_hit.checkpoints import load_config
 from paradox_hit.errors import InputError
 
@@ -46,7 +50,7 @@ def export_onnx(checkpoint: str, folder: Path, int8: bool = False) -> None:
     predictor.model.config.to_json_file(folder / "config.json")
     export_source(Path(onnx_models.__file__), folder / RUNTIME_PACKAGE)
     (folder / RUNTIME_PACKAGE / "__init__.py").write_text(
-        '"""Runs the model of this folder with onnxruntime and tokenizers."""\n\n'
+        '"""Runs the model of this folder with onnxruntime."""\n\n'
         "from .onnx_models import OnnxClassifier, OnnxTagger\n",
         encoding="utf-8",
     )
@@ -78,7 +82,22 @@ def predictor_graph(
         config=json.dumps({**config.to_dict(), "architectures": [predictor.model_class.__name__]}),
         signature=f"{signature}+int8" if int8 else signature,
         checksums=json.dumps(checksums or {}),
+        word_pattern=pattern_for_re(),
     )
+
+
+@cache
+def pattern_for_re() -> str:
+    """`WORD_PATTERN` for Python's `re`, which lacks Unicode's properties and has other spaces."""
+    everything = "".join(map(chr, range(sys.maxunicode + 1)))
+
+    @cache
+    def ranges(name: str) -> str:
+        runs = regex.finditer(f"{name}+", everything)
+        return "".join(f"\\U{run.start():08x}-\\U{run.end() - 1:08x}" for run in runs)
+
+    in_brackets = WORD_PATTERN.replace(r"\S", r"[^\s]").replace(r"=\p{N}", r"=[\p{N}]")
+    return regex.sub(r"\\s|\\p\{\w+\}", lambda found: ranges(found[0]), in_brackets)
 
 
 def transducer_graph(model: HitForTransliteration) -> bytes:

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -24,7 +25,9 @@ from modeling_hit import (
 from modeling_hit.errors import ModelInputError
 from modeling_hit.hit_heads import word_features
 from modeling_hit.onnx_models import OnnxClassifier, OnnxTagger
+from modeling_hit.words import word_spans
 from paradox_hit.cli import main
+from paradox_hit.serving.onnx_export import pattern_for_re
 from paradox_hit.tasks.hit.classification import fit_tfidf
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "run_onnx_folder.py"
@@ -154,7 +157,7 @@ def test_a_classifier_gives_the_stock_pipelines_label_and_score(exported, name):
 ONLY_THE_RUNTIME = """
 import runpy, sys
 
-allowed = {*sys.stdlib_module_names, "numpy", "onnxruntime", "tokenizers", "hit_onnx"}
+allowed = {*sys.stdlib_module_names, "numpy", "onnxruntime", "hit_onnx"}
 
 class Refuse:
     def find_spec(self, name, *_):
@@ -167,7 +170,7 @@ runpy.run_path(sys.argv.pop(1))
 
 
 @pytest.mark.parametrize("name", ["crf", "tfidf"])
-def test_the_example_runs_a_folder_with_onnxruntime_and_tokenizers_alone(exported, name):
+def test_the_example_runs_a_folder_with_onnxruntime_alone(exported, name):
     (predictor, folder), texts = exported(name), [*texts_of(3, 30), "", "𝐤𝐲𝐚 a@b.com hai.kal"]
     command = [sys.executable, "-X", "utf8", "-c", ONLY_THE_RUNTIME, EXAMPLE, folder, *texts]
     lines = subprocess.check_output(command, encoding="utf-8").splitlines()
@@ -177,6 +180,21 @@ def test_the_example_runs_a_folder_with_onnxruntime_and_tokenizers_alone(exporte
         else "{} {:.3f}".format(*found)
         for found in predictor(texts)
     ]
+
+
+def test_the_pattern_for_re_finds_the_same_words():
+    rng, pattern = random.Random(0), re.compile(pattern_for_re())
+    pieces = [
+        *WORDS.split(),
+        *"  \n\x1c\xa0.,:'’@#_/-)D5५½𝐤Ⓐ🇮🇳\u200d\ufe0f\ud83d",
+        "http://",
+        "www.",
+        ".com",
+        ".IN",
+    ]
+    for _ in range(3000):
+        text = "".join(rng.choices(pieces, k=8))
+        assert [match.span() for match in pattern.finditer(text)] == word_spans(text)
 
 
 def test_the_commands_take_an_exported_folder(exported, command, tmp_path):
