@@ -91,6 +91,7 @@ def main() -> None:
         "rewritten": versions,
         "english_and_rewritten": english + versions,
         "real_hinglish": real,
+        "english_and_real_hinglish": english + real,
     }
     texts, labels = [row["hinglish"] for row in test], np.array([row["intent"] for row in test])
     predictions = {name: predict(rows, texts) for name, rows in trainings.items()}

@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
+from paradox_hit.corpora.same_text import copy_key
 from paradox_hit.generation.rewriting.pairs import HELD_OUT_DOMAINS, top_rows
 from paradox_hit.generation.rewriting.rewriter import Rewriter
 
@@ -19,6 +20,8 @@ train, test = (
     [row for row in top_rows(split) if row["domain"] in HELD_OUT_DOMAINS] for split in ("train", "validation")
 )
 english, labels = [row["english"] for row in train], [row["intent"] for row in train]
+seen = set(map(copy_key, english))
+test = [row for row in test if copy_key(row["english"]) not in seen]  # the set repeats many requests
 
 originals = list(zip(english, labels, strict=True))
 # A rewrite that fails the check mostly keeps the words that decide its label, so all are used.
