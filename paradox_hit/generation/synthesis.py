@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 STEERED_CANDIDATES = 4
 _SCORING_BATCH_SIZE = 128
 _LARGEST_MISS = 0.2  # of a share or a CMI, beyond which a request counts as not met
-_ATTEMPTS = 20
+_ATTEMPTS, _RANKED_ATTEMPTS = 20, 3
 _MOST_ROWS = 4096  # that are decoded at once; each holds a cache
 
 
@@ -115,11 +115,12 @@ class Synthesis:
             return [drafts[0] for drafts in self._draft(personas)]
         written: dict[int, str] = {}
         hashes: set[int] = set()
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             waiting = [place for place in range(len(personas)) if place not in written]
-            for place, drafts in zip(
-                waiting, self._draft([personas[place] for place in waiting]), strict=True
-            ):
+            # The most fluent of several draws is also the likeliest to be taken, late in a long run.
+            decoding = {"best_of": 1} if attempt >= _RANKED_ATTEMPTS else {}
+            drafted = self._draft([personas[place] for place in waiting], **decoding)
+            for place, drafts in zip(waiting, drafted, strict=True):
                 for text in drafts:
                     is_new = (key := text_hash(text)) not in hashes and key not in self.taken
                     if is_new and any(map(str.isalpha, text)):
@@ -133,11 +134,12 @@ class Synthesis:
             "Raise the temperature, or ask for fewer."
         )
 
-    def _draft(self, personas: Sequence[Any]) -> list[list[str]]:
+    def _draft(self, personas: Sequence[Any], **decoding: Any) -> list[list[str]]:
         """Each persona's candidates, the best first."""
         requests = [{**self.request, "persona": persona} for persona in personas]
+        decoding = {**self.decoding, **decoding}
         outputs = self.writer(
-            requests, batch_size=len(requests), num_return_sequences=self.candidates, **self.decoding
+            requests, batch_size=len(requests), num_return_sequences=self.candidates, **decoding
         )
         drafts = [[" ".join(draft["generated_text"].split()) for draft in output] for output in outputs]
         if self.candidates == 1 or self.tagger is None:
