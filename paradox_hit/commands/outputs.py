@@ -17,7 +17,7 @@ from paradox_hit.errors import InputError, printable
 _OUTPUT_FLAGS = ("output", "html")
 _DATA_FLAGS = ("data", "outputs")
 _MODEL_FLAGS = ("model", "tagger")
-_MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".py", ".md", ".model")
+_MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".py", ".md", ".model", ".onnx")
 
 
 def check_outputs(args: argparse.Namespace) -> None:

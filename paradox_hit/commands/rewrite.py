@@ -94,8 +94,16 @@ def run(args: argparse.Namespace) -> None:
         return
     weights = dict(rewriter.translator.model.named_parameters())
     progress = Progress(Path(args.output), weights, asdict(style) | options, args.overwrite)
-    _write(args, progress.row_results(batches, work))
+    try:
+        _write(args, progress.row_results(batches, work))
+    except _NothingPassed:
+        progress.finish()  # the work is done, so there is nothing to resume
+        raise
     progress.finish()
+
+
+class _NothingPassed(InputError):
+    pass
 
 
 def _write(args: argparse.Namespace, results: Iterable[list[dict[str, object]]]) -> None:
@@ -112,7 +120,7 @@ def _write(args: argparse.Namespace, results: Iterable[list[dict[str, object]]])
             f"({', '.join(f'{name}: {count:,}' for name, count in problems.most_common())})"
         )
         if args.only_passed and failed == total:
-            raise InputError(f"{summary}, so --only_passed leaves nothing.")
+            raise _NothingPassed(f"{summary}, so --only_passed leaves nothing.")
     if failed:
         logger.warning(
             f"{summary}{' and were left out' if args.only_passed else '. --only_passed leaves them out'}."

@@ -30,7 +30,7 @@ def test_no_row_is_lost_unless_only_passed_is_given(command, caplog):
     Path("in.txt").write_text(TEXTS[-1])
     with pytest.raises(SystemExit, match="--only_passed leaves nothing"):
         command("rewrite", "in.txt", "--only_passed", "--output", "none.jsonl")
-    assert not Path("none.jsonl").exists()
+    assert not list(Path().glob("none.jsonl*"))
 
 
 def test_a_killed_run_goes_on_from_its_last_whole_row(command, monkeypatch):

@@ -76,6 +76,34 @@ def test_facts_come_back_exactly(rewrite, frame, facts, style):
     assert [text.count(fact) for fact in facts] == [1, 1]
 
 
+@pytest.mark.parametrize(
+    "fact",
+    [
+        *("rahul.kumar@okaxis", "%name%", "*|FNAME|*", "report_final.pdf", "my-report.PDF", "ORD-ab-xyz"),
+        *("https://x.org/wiki/Delhi_(city)", "A"),
+    ],
+)
+def test_a_fact_of_several_words_is_one_span(rewrite, fact):
+    text = f"Please open {fact} and check it (see https://x.org)."
+    assert [text[start:end] for start, end in fact_spans(text)] == [fact, "https://x.org"]
+    assert f" {fact} " in f" {rewrite(text, script='devanagari', language_share=0.9).text} "
+
+
+def test_parts_of_speech_and_chunks_follow_their_words_and_hold_none(pipe, rewrite):
+    tokens = ["I", "did", "not", "get", "my", "order"]
+    labels = {"pos_tags": [0, 3, 5, 7, 0, 2], "chunk_tags": ["B-NP", "B-VP", "I-VP", "I-VP", "B-NP", "I-NP"]}
+    (row,) = pipe({"text": " ".join(tokens), "tokens": tokens, **labels})
+    assert row["text"] == rewrite(" ".join(tokens)).text
+    assert len(row["pos_tags"]) == len(row["chunk_tags"]) == len(row["tokens"])
+    assert row["pos_tags"][row["tokens"].index("order")] == 2
+
+
+def test_a_span_may_cover_part_of_a_hashtag(pipe):
+    (row,) = pipe({"text": "I am proud of #IndiaWins", "spans": [[15, 20, "place"]]})
+    [(start, end, _)] = row["spans"]
+    assert "#IndiaWins" in row["text"] and "India" in row["text"][start:end]
+
+
 def test_a_contraction_with_a_capital_is_no_name():
     text = "Don't call. Ravi's order is late, and We're upset with Big Basket."
     assert [text[start:end] for start, end in fact_spans(text)] == ["Ravi", "Big Basket"]
@@ -220,6 +248,7 @@ def test_spans_and_tags_follow_their_words(pipe, source, slots, share):
     ("labels", "message"),
     [
         ({"spans": [[3, 90, "x"]]}, "holds no word"),
+        ({"spans": [[1, 7, "x"]]}, "cuts a word: 'end it'"),
         ({"tokens": ["send", "that"], "tags": ["O", "O"]}, "'that' is not in the text"),
         ({"tokens": ["send", "it"], "tags": ["O"]}, "2 tokens, but 1 tags"),
     ],

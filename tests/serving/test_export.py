@@ -218,6 +218,15 @@ def test_a_missing_or_cut_file_is_named(exported, name, fault, tmp_path):
         OnnxClassifier.from_pretrained(file.parent)
 
 
+def test_an_output_cannot_replace_the_graph(exported, command, tmp_path):
+    folder = shutil.copytree(exported("plain")[1], tmp_path / "model")
+    (file := tmp_path / "texts.txt").write_text("kya hua")
+    graph = (folder / "model.onnx").read_bytes()
+    with pytest.raises(SystemExit, match="Give another --output"):
+        command("tag", file, "--model", folder, "--output", folder / "model.onnx")
+    assert (folder / "model.onnx").read_bytes() == graph
+
+
 def test_another_models_file_is_named(exported, tmp_path):
     folder = shutil.copytree(exported("crf")[1], tmp_path / "model")
     shutil.copy(exported("tfidf")[1] / "tfidf.json", folder)

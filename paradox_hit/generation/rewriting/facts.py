@@ -20,13 +20,17 @@ _MONTH = (
 )
 _DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"(?:,? (?:19|20)\d\d)?"
 _CODE = r"[A-Za-z\d]{1,64}+"
+_JOINED = rf"{_CODE}(?:[-._+]{{1,2}}{_CODE}){{0,8}}"
+_FILE_TYPE = "(?:pdf|jpe?g|png|gif|csv|docx?|xlsx?|pptx?|txt|zip|apk|exe|json|xml|html?|mp[34])"
 _FACTS = [
     regex.compile(pattern)
     for pattern in (
-        rf"(?:{LINK_PATTERN})(?<![.,!?;:)।])",
+        rf"(?:{LINK_PATTERN})(?:(?<![.,!?;:)।])|(?<=\([^\s()]{{0,200}}\)))",  # its own bracket stays
+        rf"{_START}{_JOINED}@{_JOINED}",  # an address without a dot, such as a UPI id
         r"[@#][\p{L}\p{M}\d_]+",
         r"\{\{[^{}\n]{0,80}\}\}|\$?\{[^{}\n]{0,80}\}|\[[^\[\]\n]{1,80}\](?:\([^()\n]{1,200}\))?|</?\w[^<>\n]{0,200}>|`[^`\n]{1,80}`",
         rf"%(?:\(\w{{1,40}}\)|\d\$)?[sd]{_END}|\$[A-Za-z_]\w*",
+        r"%{1,2}[A-Za-z_]\w{0,40}%{1,2}|\*\|\w{1,40}\|\*|__\w{1,40}__",
         rf"(?i){_START}(?:{_DAY} (?:of )?{_MONTH}{_YEAR}|{_MONTH} {_DAY}{_YEAR}){_END}",
         rf"(?i){_START}(?:mon|tues|wednes|thurs|fri|satur|sun)day{_END}",
         rf"(?i){_START}\d{{1,2}}(?: ?[:.] ?\d\d)? ?(?:[ap]\.m\.|[ap]m{_END})",
@@ -35,7 +39,9 @@ _FACTS = [
         rf"(?<![A-Za-z\d])(?=(?:[A-Za-z]{{1,64}}+[-/_]?){{0,4}}\d){_CODE}(?:(?:[-/_]|(?<=\d)[.,:](?=\d)){_CODE})*+%?",
         rf"{_START}(?:[A-Z]\.){{2,8}}",
         r"(?<=\d) (?=\d{3})",  # a phone or card number in groups
-        rf"{_START}{_CODE}(?:(?:_{_CODE})++|\.(?:pdf|jpe?g|png|csv|docx?|xlsx?|txt|zip|apk){_END})",
+        rf"{_START}{_CODE}(?:_{_CODE})++",
+        rf"(?i){_START}{_JOINED}\.{_FILE_TYPE}{_END}",
+        rf"{_START}[A-Z]{{2,8}}(?:[-/]{_CODE}){{2,8}}",  # an id without a digit
         r"[\p{Extended_Pictographic}\p{Regional_Indicator}][\p{Emoji_Modifier}\ufe0f\u200d]*",
         r"(?:(?![\p{Latin}\p{Devanagari}])\p{L}\p{M}*)+",  # another script
     )
@@ -115,7 +121,8 @@ def _names(text: str) -> Iterator[Span]:
     last = None
     for word in words:
         name = regex.sub("['’]s$", "", word[0])
-        if name.islower() or name.lower() in _NO_NAMES or _CONTRACTION.search(name):
+        is_common = name.lower() in _NO_NAMES and name != "A"  # as in "plan A"
+        if name.islower() or is_common or _CONTRACTION.search(name):
             continue
         is_plain = name.istitle() and name == word[0] and not regex.fullmatch(_TITLE, name)
         if is_plain and starts_sentence(text, word.start()):

@@ -12,12 +12,14 @@ import regex
 from paradox_hit.corpora import Row
 from paradox_hit.corpora.columns import as_list, is_blank, spelled
 from paradox_hit.errors import InputError
-from paradox_hit.generation.rewriting.facts import Span
+from paradox_hit.generation.rewriting.facts import Span, fact_spans
 from paradox_hit.generation.rewriting.rewriter import Rewrite, Rewriter, RewrittenWord, Style
 from paradox_hit.languages.switch_points import ENGLISH, HINDI, OTHER
 
 TOKEN_COLUMNS = ("tokens", "words")
-TAG_COLUMNS = ("tags", "ner_tags", "pos_tags", "slot_tags", "labels", "slots")
+TAG_COLUMNS = ("tags", "labels", "slots", "upos", "xpos")  # and any name that ends in "_tags"
+_GRAMMAR_COLUMN = regex.compile("(?i)[ux]?pos|chunk")  # its labels cover the sentence, and mark no slots
+_INSIDE_WORD = regex.compile(r"(?<=[\p{L}\p{M}])(?=[\p{L}\p{M}])")
 SPAN_COLUMNS = ("spans", "entities", "slots", "labels", "label")
 _OUTSIDE = "O"
 _PREFIX = regex.compile("([BIESLU])-(.+)")
@@ -68,7 +70,8 @@ class _Labels:
         if any(isinstance(token, Mapping) for token in tokens):  # the `words` that another command wrote
             self.token_column, tokens = None, [*row.text.split()]
         self.tags: dict[str, list[object]] = {}
-        for name in (name for name in cells if name.lower() in TAG_COLUMNS and name not in self.spans):
+        names = (name for name in cells if name.lower() in TAG_COLUMNS or name.lower().endswith("_tags"))
+        for name in (name for name in names if name not in self.spans):
             tags = as_list(cells[name])
             if self.token_column and len(tags) != len(tokens) and name.lower().endswith("tags"):
                 raise InputError(f"{row.place}: there are {len(tokens)} tokens, but {len(tags)} {name}.")
@@ -76,8 +79,9 @@ class _Labels:
             if len(tags) == len(tokens) and (self.token_column or _marks_slots(tags)):
                 self.tags[name] = tags
         self.places = self._locate(map(spelled, tokens)) if self.tags or self.token_column else []
-        for tags in filter(_marks_slots, self.tags.values()):
-            self.slots += [(self.places[own[0]][0], self.places[own[-1]][1]) for own in _slots_of(tags)]
+        for name, tags in self.tags.items():
+            if _marks_slots(tags) and not _GRAMMAR_COLUMN.match(name):
+                self.slots += [(self.places[own[0]][0], self.places[own[-1]][1]) for own in _slots_of(tags)]
 
     def _bounds(self, span: Mapping[str, object] | list[object], column: str) -> Span:
         start, end = (span["start"], span["end"]) if isinstance(span, Mapping) else span[:2]
@@ -87,11 +91,22 @@ class _Labels:
                 0 <= start < end <= len(str(self.row.cells.get("text", self.row.text)))
                 and self.row.text[start:end].strip()
             ):
-                return start, min(end, len(self.row.text))
+                end = min(end, len(self.row.text))
+                if self._cuts_word(start) or self._cuts_word(end):
+                    raise InputError(
+                        f"{self.row.place}: {span} in {column} cuts a word: {self.row.text[start:end]!r}. "
+                        "Count characters from 0, with the end excluded and a table's line break as one."
+                    )
+                return start, end
         raise InputError(
             f"{self.row.place}: {span} in {column} holds no word of the text. Give the offsets in "
             f"characters, or ignore the column with the columns option ({column}=)."
         )
+
+    def _cuts_word(self, place: int) -> bool:
+        """A label may cover part of a fact, such as a hashtag, since that comes back whole."""
+        text = self.row.text
+        return bool(_INSIDE_WORD.match(text, place)) and not any(a < place < b for a, b in fact_spans(text))
 
     def _locate(self, tokens: Iterable[str]) -> list[Span]:
         places, end = [], 0
