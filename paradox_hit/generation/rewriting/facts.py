@@ -10,7 +10,6 @@ Span = tuple[int, int]
 
 MOST_PLACEHOLDERS = 8  # of each kind, in one sentence
 # <n0> stands for a bare number, which takes other words around it than a name does. <x0> is anything else.
-PLACEHOLDERS = tuple(f"<{kind}{number}>" for kind in "nx" for number in range(MOST_PLACEHOLDERS))
 PLACEHOLDER = regex.compile(r"<[nx]\d>")
 
 _START, _END = r"(?<![\p{L}\p{M}\d_])", r"(?![\p{L}\p{M}\d_])"
@@ -77,14 +76,14 @@ _NO_NAMES = frozenset(
 )
 
 
-def fact_spans(text: str, protect: Iterable[str] = (), given: Iterable[Span] = ()) -> list[Span]:
+def fact_spans(text: str, protect: Iterable[str] = ()) -> list[Span]:
     """The numbers, amounts, dates, names, ids, links, placeholders and emoji of `text`, in order.
 
-    The phrases in `protect`, in any case, and the `given` spans count too. Spans that touch become one.
+    The phrases in `protect` count too, in any case. Spans that touch become one.
     """
     patterns = [*_FACTS, *(_whole(phrase) for phrase in protect if phrase.strip())]
     found = [match.span() for pattern in patterns for match in pattern.finditer(text)]
-    return merged([*found, *_names(text), *given])
+    return merged([*found, *_names(text)])
 
 
 def fixed_expressions(text: str) -> list[Span]:
@@ -136,11 +135,11 @@ def placeholder_kind(fact: str) -> str:
     return "n" if _NUMBER.fullmatch(fact) or _NUMBER_WORDS.fullmatch(fact) else "x"
 
 
-def mask(text: str, spans: Sequence[Span] | None = None) -> tuple[str, dict[str, str]]:
+def _mask(text: str, spans: Sequence[Span]) -> tuple[str, dict[str, str]]:
     """`text` with a placeholder for each fact, and the facts by placeholder. Any past the last one stay."""
     facts: dict[str, str] = {}
     pieces, last, counts = [], 0, {"n": 0, "x": 0}
-    for start, end in fact_spans(text) if spans is None else spans:
+    for start, end in spans:
         kind = placeholder_kind(text[start:end])
         if counts[kind] < MOST_PLACEHOLDERS:
             placeholder = f"<{kind}{counts[kind]}>"
@@ -150,15 +149,15 @@ def mask(text: str, spans: Sequence[Span] | None = None) -> tuple[str, dict[str,
     return "".join(pieces) + text[last:], facts
 
 
-def mask_pair(english: str, hinglish: str, given: Iterable[Span] = ()) -> tuple[str, str]:
+def mask_pair(english: str, hinglish: str) -> tuple[str, str]:
     """A pair to train on. Only the facts of `english` that `hinglish` holds too are masked."""
     places: dict[Span, Span] = {}
-    for start, end in sorted(fact_spans(english, given=given), key=lambda span: span[0] - span[1]):
+    for start, end in sorted(fact_spans(english), key=lambda span: span[0] - span[1]):
         for match in _whole(english[start:end]).finditer(hinglish):
             if all(match.end() <= first or last <= match.start() for first, last in places.values()):
                 places[start, end] = match.span()
                 break
-    masked, facts = mask(english, sorted(places))
+    masked, facts = _mask(english, sorted(places))
     if len(facts) < len(places):
         return english, hinglish
     targets = zip((places[span] for span in sorted(places)), facts, strict=True)

@@ -9,7 +9,7 @@ import torch
 from transformers import PreTrainedModel
 
 from modeling_hit import HitForConditionalGeneration, HitTokenizer
-from modeling_hit.tagging import length_batches
+from modeling_hit.predictors import length_batches
 from modeling_hit.words import split_words
 from paradox_hit.checkpoints import load_checkpoint, load_config
 from paradox_hit.errors import InputError
