@@ -5,6 +5,11 @@ from pathlib import Path
 
 SHIPPED_TAGGER = "hit-hinglish-lid"
 SHIPPED_CLASSIFIER = "hit-hinglish-sentiment"
+SHIPPED_BASE = "hit-hinglish-base"
+SHIPPED_ABUSE_CLASSIFIER = "hit-hinglish-abuse"
+SHIPPED_LANGUAGE_CLASSIFIER = "hit-indic-lid"
+SHIPPED_NAME_TAGGER = "hit-hinglish-ner"
+SHIPPED_POS_TAGGER = "hit-hinglish-pos"
 SHIPPED_TRANSLITERATOR = "hit-hinglish-translit"
 
 

@@ -84,7 +84,7 @@ def train(task: Task, args: TrainingArguments) -> TrainingResult:
     task.model.load_state_dict(progress.best_weights)
     task.model.eval()
     with torch.no_grad():
-        scores = task.adjust(task.model) if task.adjust else progress.best_scores
+        scores = (task.adjust(task.model) if task.adjust else None) or progress.best_scores
     result = TrainingResult(progress.step, progress.best_step, scores, progress.history)
     folder.save_model(result)
     for tracker in accelerator.trackers:

@@ -35,7 +35,8 @@ class Task:
         epochs_of: For each example, in how many of the first epochs it takes part; None for all.
         label_counts: For each example, where it is not 1. Batches of short texts then hold more of them, so
             that a short text's labels weigh no more than a long one's.
-        adjust: Makes a last choice on validation for the weights that are kept, and returns their new scores.
+        adjust: Makes a last choice on validation for the weights that are kept, and returns their scores if
+            those have changed.
     """
 
     model: PreTrainedModel
@@ -50,7 +51,7 @@ class Task:
     epochs_of: Sequence[int | None] | None = None
     label_counts: Sequence[int] | None = None
     save_more: Callable[[Path], None] | None = None
-    adjust: Callable[[PreTrainedModel], dict[str, float]] | None = None
+    adjust: Callable[[PreTrainedModel], dict[str, float] | None] | None = None
 
 
 def copy_weights(model: nn.Module) -> dict[str, Tensor]:

@@ -46,6 +46,12 @@ def make_model(tokenizer):
     return make
 
 
+@pytest.fixture
+def uncalibrated(monkeypatch):
+    """Training leaves the scale of a classifier's last layers alone, so that weights can be compared."""
+    monkeypatch.setattr("paradox_hit.tasks.hit.calibration.fit_temperature", lambda *_: 1.0)
+
+
 def _row(task, rng):
     english = rng.sample(list(NUMBERS), rng.randint(2, 4))
     if task == "seq2seq":

@@ -49,7 +49,7 @@ def test_the_linear_part_alone_knows_the_rule_before_any_training(train_toy, toy
 
 
 @pytest.mark.parametrize("task", CLASSIFIERS)
-def test_the_network_learns_alike_whatever_the_linear_share(train_toy, task):
+def test_the_network_learns_alike_whatever_the_linear_share(train_toy, task, uncalibrated):
     low, high = (train_toy(task, 3, [f"linear_share={share}"])[1].state_dict() for share in (0.1, 0.9))
     assert all(torch.equal(weight, high[name]) for name, weight in low.items())
 
@@ -87,7 +87,7 @@ def test_logits_are_the_blend(trained):
 
 
 @pytest.mark.parametrize("task", CLASSIFIERS)
-def test_a_kept_head_keeps_its_linear_part(trained, train_toy, task):
+def test_a_kept_head_keeps_its_linear_part(trained, train_toy, task, uncalibrated):
     folder, old, _ = trained[task]
     _, new, _ = train_toy(task, 1, model_name_or_path=str(folder))
     assert new.config.linear_share == old.config.linear_share

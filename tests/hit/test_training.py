@@ -54,7 +54,7 @@ def test_fine_tuning_moves_the_encoder_and_learns_new_words(trained, train_toy):
     assert 0 < moved.abs().max() < 0.1
 
 
-def test_a_head_is_kept_only_for_its_own_labels(trained, train_toy, toy_data, tmp_path):
+def test_a_head_is_kept_only_for_its_own_labels(trained, train_toy, toy_data, tmp_path, uncalibrated):
     task = "text-classification"
     folder, old, _ = trained[task]
     renamed = tmp_path / "renamed.jsonl"

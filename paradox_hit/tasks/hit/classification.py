@@ -7,6 +7,7 @@ gains.
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from operator import eq
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ from modeling_hit.hit_heads import CONSTANT_KEY, word_features
 from modeling_hit.text_features import Tfidf, character_ngrams, word_ngrams
 from modeling_hit.words import split_words
 from paradox_hit.corpora.splits import Record
+from paradox_hit.tasks.hit.calibration import calibrate, expected_calibration_error
 from paradox_hit.tasks.hit.head import Example, Head, Scores
 from paradox_hit.tasks.hit.hit_arguments import HitArguments
 from paradox_hit.tasks.hit.metrics import has_span_tags, label_scores, tag_scores
@@ -152,10 +154,26 @@ class TextClassification(Head):
         }
 
     def predict(self, model: PreTrainedModel, examples: Sequence[Example]) -> list[str]:
-        labels: dict[int, int] = {}
+        return [self.config.id2label[label] for label in self.logits(model, examples).argmax(-1).tolist()]
+
+    @torch.no_grad()
+    def logits(self, model: PreTrainedModel, examples: Sequence[Example]) -> Tensor:
+        """[examples, labels], on the CPU."""
+        logits = torch.zeros(len(examples), self.config.num_labels)
         for rows, inputs in self.batches(examples, model.device):
-            labels.update(zip(rows, model(**inputs).logits.argmax(-1).tolist(), strict=True))
-        return [self.config.id2label[labels[row]] for row in range(len(examples))]
+            logits[rows] = model(**inputs).logits.float().cpu()
+        return logits
+
+    def calibrate(self, model: PreTrainedModel, validation: Sequence[Example]) -> None:
+        ids = self.config.label2id
+        if known := [example for example in validation if example.target in ids]:
+            calibrate(model, self.logits(model, known), torch.tensor([ids[one.target] for one in known]))
+
+    def evaluate(self, model: PreTrainedModel, examples: Sequence[Example]) -> Scores:
+        scores, ids = self.logits(model, examples).softmax(-1).max(-1)
+        gold, predicted = [one.target for one in examples], [self.config.id2label[id] for id in ids.tolist()]
+        error = expected_calibration_error(scores.tolist(), list(map(eq, gold, predicted)))
+        return {**label_scores(gold, predicted), "calibration_error": error}
 
     def score(self, model: PreTrainedModel, examples: Sequence[Example]) -> Scores:
         return label_scores([example.target for example in examples], self.predict(model, examples))

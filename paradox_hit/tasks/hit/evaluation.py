@@ -39,7 +39,7 @@ def evaluate_hit(
     examples = head.with_model_labels([head.prepare(head.read(row)) for row in rows])
     unseen = unseen_places(rows, splits["train"].to_list()) if split in ("validation", "test") else []
     with torch.no_grad():
-        scores = head.score(model.to(device or PartialState().device), examples)
+        scores = head.evaluate(model.to(device or PartialState().device), examples)
         if 0 < len(unseen) < len(rows):
             of_unseen = {"texts": len(unseen), **head.score(model, [examples[place] for place in unseen])}
             scores |= {f"unseen_{name}": score for name, score in of_unseen.items()}

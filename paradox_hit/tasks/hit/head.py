@@ -34,7 +34,7 @@ class Head(ABC):
     """One of HIT's tasks: how its rows become examples and batches, and how a model is scored on it.
 
     Training calls `read`, `fit`, `configure_model`, `prepare` and `fit_linear_part` in that order, and then
-    `collate` and `score` throughout. `model_setup.HEADS` lists the subclasses.
+    `collate` and `score` throughout, and `calibrate` last. `model_setup.HEADS` lists the subclasses.
     """
 
     model_class: ClassVar[type[PreTrainedModel]]
@@ -119,6 +119,13 @@ class Head(ABC):
     @abstractmethod
     def score(self, model: PreTrainedModel, examples: Sequence[Example]) -> Scores:
         """`model` is in evaluation mode, and the examples are prepared."""
+
+    def calibrate(self, model: PreTrainedModel, validation: Sequence[Example]) -> None:  # noqa: B027
+        """Make a trained model's scores tell how often it is right. No prediction changes."""
+
+    def evaluate(self, model: PreTrainedModel, examples: Sequence[Example]) -> Scores:
+        """`score`, and what only a finished model is scored on."""
+        return self.score(model, examples)
 
     def inputs(self, examples: Sequence[Example]) -> dict[str, Tensor]:
         arrays = self.tokenizer.encode_words([example.words for example in examples])

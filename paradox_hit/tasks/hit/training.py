@@ -15,7 +15,7 @@ from modeling_hit.words import split_words
 from paradox_hit.corpora import NAMED_SETS, HeldOut, load_task_data, parse_columns
 from paradox_hit.errors import InputError
 from paradox_hit.tasks.hit.classification import choose_share
-from paradox_hit.tasks.hit.head import Example, Head
+from paradox_hit.tasks.hit.head import Example, Head, Scores
 from paradox_hit.tasks.hit.hit_arguments import TASKS, HitArguments
 from paradox_hit.tasks.hit.model_setup import HEADS, initial_model
 from paradox_hit.training import Task, TrainingArguments, TrainingResult, train
@@ -60,6 +60,12 @@ def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict)
     is_share_free = head.fits_linear_apart and not any(
         one.startswith("linear_share=") for one in args.config_overrides
     )
+
+    def finish(model: PreTrainedModel) -> Scores | None:
+        scores = choose_share(validate, metric, model) if is_share_free else None
+        head.calibrate(model, validation)
+        return scores
+
     return Task(
         model,
         head.tokenizer,
@@ -71,7 +77,7 @@ def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict)
         greater_is_better=metric != "perplexity",
         card=partial(write_card, model, args),
         label_counts=list(map(head.label_count, examples)),
-        adjust=partial(choose_share, validate, metric) if is_share_free else None,
+        adjust=finish,
     )
 
 
