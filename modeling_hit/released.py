@@ -13,7 +13,12 @@ SHIPPED_POS_TAGGER = "hit-hinglish-pos"
 SHIPPED_TRANSLITERATOR = "hit-hinglish-translit"
 
 
+def released_folder(name: str) -> Path:
+    """Where the released checkpoint lies, even if the working directory has a folder of that name."""
+    return Path(str(files("paradox_hit_models")), name)
+
+
 def released_checkpoint(name: str) -> str:
     """The folder of the released checkpoint called `name`. Any other path or Hub id comes back unchanged."""
-    folder = Path(str(files("paradox_hit_models")), name)
+    folder = released_folder(name)
     return str(folder) if not Path(name).exists() and (folder / "config.json").is_file() else name

@@ -4,7 +4,7 @@ from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from modeling_hit.moved import keep_old_modules
-from modeling_paradox.abuse import is_abusive
+from modeling_paradox.abuse import find_abuse, is_abusive
 from modeling_paradox.conditioning import mixing_request
 from modeling_paradox.configuration_paradox import UNKNOWN_PERSONA, ParadoxConfig
 from modeling_paradox.modeling_paradox import ParadoxForConditionalGeneration
@@ -18,6 +18,7 @@ __all__ = [
     "ParadoxForConditionalGeneration",
     "ParadoxPipeline",
     "Persona",
+    "find_abuse",
     "is_abusive",
     "mixing_request",
     "train_tokenizer",

@@ -1,12 +1,17 @@
 """Find slurs, obscenities and insults in Hindi, Urdu and English, in either script.
 
-A list of words cannot see abuse that is said in polite ones. It lives beside the pipeline, which needs it
-on machines that have only a checkpoint's code.
+The list of words lives beside the pipeline, which needs it on machines that have only a checkpoint's code.
+Where this project is installed, its abuse classifier looks for what no list can see.
 """
 
 import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import regex
+import torch
+
+from modeling_hit.released import SHIPPED_ABUSE_CLASSIFIER, released_folder
 
 # Any word that contains one of these.
 _ANYWHERE = r"""
@@ -52,3 +57,25 @@ _NUKTA = "\u093c"
 def is_abusive(text: str) -> bool:
     """Whether the text has a listed word, or one that is half hidden by asterisks. It errs towards yes."""
     return _ABUSE.search(unicodedata.normalize("NFKD", text).replace(_NUKTA, "").lower()) is not None
+
+
+def find_abuse(texts: Sequence[str], use_model: bool = True) -> list[bool]:
+    """For each text, whether the list or the released classifier, which reads Hindi and English, objects."""
+    found = list(map(is_abusive, texts))
+    rows = [row for row, text in enumerate(texts) if not found[row] and any(map(str.isalpha, text))]
+    if rows and use_model and (classifier := _classifier()):
+        for row, (label, _) in zip(rows, classifier([texts[row] for row in rows]), strict=True):
+            found[row] = label == "abusive"
+    return found
+
+
+@cache
+def _classifier() -> Callable[[list[str]], list] | None:
+    try:
+        from modeling_hit import TextClassifier  # unlike a module of that package, it is not copied
+
+        folder = released_folder(SHIPPED_ABUSE_CLASSIFIER)
+    except ImportError:
+        return None
+    with torch.random.fork_rng(devices=[]):  # a seed gives the same texts, whichever call loads the model
+        return TextClassifier.from_pretrained(folder) if folder.is_dir() else None

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
@@ -14,7 +15,7 @@ from transformers import LogitsProcessor, LogitsProcessorList, Pipeline
 from transformers.generation import GenerationMode
 
 from modeling_hit.errors import ModelInputError
-from modeling_paradox.abuse import is_abusive
+from modeling_paradox.abuse import find_abuse
 from modeling_paradox.conditioning import STEERING, by_register, habitual_mixing, mixing_request
 from modeling_paradox.inputs import encode_history, encode_seed_words, encoder_inputs, match_training_form
 from modeling_paradox.logits_processors import BanTokens, ScoreDraws, TokenKinds
@@ -198,11 +199,12 @@ class ParadoxPipeline(Pipeline):
     ) -> None:
         """Replace abusive continuations in `texts`. It samples, since a search would find the same again."""
         sampling = {"do_sample": True, "num_beams": 1, "num_return_sequences": 1, "streamer": None}
+        find = partial(find_abuse, use_model="hi" in (self.model.config.languages or ["hi"]))
         # Abuse in the user's own seed words is not held against a text.
-        starts = ["" if is_abusive(seed) else seed for seed in seeds]
+        starts = ["" if abusive else seed for seed, abusive in zip(seeds, find(seeds), strict=True)]
         places = [(row, place) for row, group in enumerate(texts) for place in range(len(group))]
         for redraws in range(_REDRAWS + 1):
-            places = [(row, place) for row, place in places if is_abusive(starts[row] + texts[row][place])]
+            places = list(compress(places, find([starts[row] + texts[row][place] for row, place in places])))
             if not places:
                 return
             if redraws < _REDRAWS:
