@@ -25,13 +25,14 @@ if TYPE_CHECKING:
         HitTransliterationConfig,
         HitTransliterationPipeline,
     )
-    from modeling_hit.predictors import Prediction, TaggedWord
+    from modeling_hit.predictors import Entity, Prediction, TaggedWord, entities
     from modeling_hit.tagging import TextClassifier, WordTagger
     from modeling_hit.tokenization_hit import HitTokenizer
     from modeling_hit.transliteration import Conversion, Transliterator
 
 __all__ = [
     "Conversion",
+    "Entity",
     "HitConfig",
     "HitForConditionalGeneration",
     "HitForMaskedLM",
@@ -47,6 +48,7 @@ __all__ = [
     "TextClassifier",
     "Transliterator",
     "WordTagger",
+    "entities",
 ]
 # Where `__getattr__` looks for those names, the quickest to import first.
 _HOMES = ("predictors", "modeling_hit", "tagging", "transliteration", "modeling_transliteration")

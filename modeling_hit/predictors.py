@@ -1,5 +1,6 @@
 """From raw text to labels, for HIT's taggers and classifiers, whether torch or ONNX Runtime runs them."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -14,6 +15,8 @@ _WORDS_PER_PIECE = 4096
 _CHARACTERS_PER_CHUNK = 200_000
 _HYPOTHESIS = "This example is {}."  # as in the stock zero-shot pipeline
 
+SPAN_TAG = re.compile("[BIESLUM]-")  # in BIO, IOBES, BILOU or BMES
+
 Arrays = dict[str, np.ndarray]
 
 
@@ -23,6 +26,33 @@ class TaggedWord(NamedTuple):
     end: int
     label: str
     score: float
+
+
+class Entity(NamedTuple):
+    """A whole name. `text` is `source[start:end]`, and `score` is that of its least sure word."""
+
+    text: str
+    start: int
+    end: int
+    label: str
+    score: float
+
+
+def entities(source: str, words: Iterable[TaggedWord]) -> list[Entity]:
+    """Join the tagged `words` of the text `source`, whose labels are such as B-PERSON, into whole spans."""
+    found: list[Entity] = []
+    open_label = None
+    for _, start, end, tag, score in words:
+        if not SPAN_TAG.match(tag):
+            open_label = None
+            continue
+        position, label = tag[0], tag[2:]
+        if label == open_label and position in "IMEL":
+            first = found.pop()
+            start, score = first.start, min(first.score, score)
+        found.append(Entity(source[start:end], start, end, label, score))
+        open_label = label if position in "BIM" else None
+    return found
 
 
 class Prediction(NamedTuple):

@@ -4,6 +4,7 @@ import argparse
 
 from paradox_hit.commands.options import add_columns_argument, add_device_argument, seed
 from paradox_hit.errors import InputError
+from paradox_hit.notices import ZERO_SHOT_NOTICE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +12,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--data", help="labelled or tagged texts: a file or a named set")
     what.add_argument("--texts", nargs="+", metavar="TEXT", help="show only the attention, for these texts")
-    parser.add_argument("--labels", nargs="+", default=[], help="with --texts, a zero-shot model's choices")
+    parser.add_argument(
+        "--labels",
+        nargs="+",
+        default=[],
+        help=f"with --texts, a zero-shot model's choices. {ZERO_SHOT_NOTICE}",
+    )
     parser.add_argument(
         "--split",
         choices=["train", "validation", "test", "all"],

@@ -1,7 +1,9 @@
 """Stream a file or standard input through a HIT text classifier. Each text gives one line or row."""
 
 import argparse
+import logging
 
+from modeling_hit.released import SHIPPED_ABUSE_CLASSIFIER, SHIPPED_CLASSIFIER, SHIPPED_LANGUAGE_CLASSIFIER
 from paradox_hit.commands.options import (
     add_device_argument,
     add_input_arguments,
@@ -9,26 +11,38 @@ from paradox_hit.commands.options import (
     open_output,
     read_batches,
 )
+from paradox_hit.notices import ZERO_SHOT_NOTICE
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     parser.add_argument(
         "--model",
-        default="hit-hinglish-sentiment",
-        help="a HIT classifier's name, folder or Hub id (default: %(default)s)",
+        default=SHIPPED_CLASSIFIER,
+        help=f"%(default)s, which is the default, {SHIPPED_ABUSE_CLASSIFIER}, {SHIPPED_LANGUAGE_CLASSIFIER} "
+        "for the language of a text in Roman script, or any HIT classifier's folder or Hub id",
     )
-    parser.add_argument("--labels", nargs="+", metavar="LABEL", help="what a zero-shot model chooses from")
+    parser.add_argument(
+        "--labels",
+        nargs="+",
+        metavar="LABEL",
+        help=f"what a zero-shot model chooses from. {ZERO_SHOT_NOTICE}",
+    )
     add_device_argument(parser)
     add_output_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    from paradox_hit.languages.language_check import with_language_check
     from paradox_hit.serving.loading import load_classifier
 
     batches, classifier = read_batches(args, "classify"), load_classifier(args.model, args.device)
+    if args.labels and classifier.settings.match_labels:
+        logger.warning(ZERO_SHOT_NOTICE)
     with open_output(args) as output:
-        for rows in batches:
+        for rows in with_language_check(batches, args.model):
             predictions = classifier([row.text for row in rows], args.labels)
             for row, (label, score) in zip(rows, predictions, strict=True):
                 if row.text.strip():

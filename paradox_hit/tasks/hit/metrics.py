@@ -1,6 +1,5 @@
 """The scores of HIT's tasks: for labels, for tags and for generated texts. Each runs from 0 to 1."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from statistics import fmean
@@ -11,11 +10,11 @@ from seqeval.metrics.sequence_labeling import get_entities
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from evaluate_metrics.formulas import rouge_l
+from modeling_hit.predictors import SPAN_TAG
 from modeling_hit.words import normalize_word
 from paradox_hit.errors import InputError
 
 Rows = Sequence[Sequence[str]]
-_SPAN_TAG = re.compile("[BIESLUM]-")
 _AS_IOBES = {"L": "E", "U": "S", "M": "I"}  # BILOU and BMES name the same positions with other letters
 
 
@@ -36,7 +35,7 @@ def label_scores(gold: Sequence[str], predicted: Sequence[str]) -> dict[str, flo
 
 
 def has_span_tags(tags: Iterable[str]) -> bool:
-    return any(map(_SPAN_TAG.match, tags))
+    return any(map(SPAN_TAG.match, tags))
 
 
 def tag_scores(gold: Rows, predicted: Rows) -> dict[str, float]:
@@ -75,7 +74,7 @@ def _spans(rows: Rows) -> set[tuple[str, int, int]]:
     """Each span's type, start and end, from tags in BIO, IOBES or BILOU."""
 
     def as_iobes(tag: str) -> str:
-        return _AS_IOBES.get(tag[0], tag[0]) + tag[1:] if _SPAN_TAG.match(tag) else "O"
+        return _AS_IOBES.get(tag[0], tag[0]) + tag[1:] if SPAN_TAG.match(tag) else "O"
 
     return set(get_entities([list(map(as_iobes, tags)) for tags in rows]))
 
