@@ -69,6 +69,7 @@ def paradox_task(args: ParadoxArguments, training: TrainingArguments, corpus: Da
         examples = _with_register(examples, texts, config, args.register)
         held_out = [example._replace(register=examples[0].register) for example in held_out]
     inherited = load_hashes(args.model_name_or_path) if args.model_name_or_path else set()
+    uses_released_tagger = config.steered_language and args.tagger is None
     return Task(
         model,
         tokenizer,
@@ -82,6 +83,7 @@ def paradox_task(args: ParadoxArguments, training: TrainingArguments, corpus: Da
         greater_is_better=False,
         card=partial(write_card, model, args, training),
         save_more=partial(save_hashes, inherited.union(map(text_hash, texts))),
+        unmeasured=[example._replace(mixing=None) for example in examples] if uses_released_tagger else None,
     )
 
 

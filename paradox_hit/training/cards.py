@@ -30,6 +30,9 @@ def credit(source: str) -> str:
     return f"The data `{Path(source).name}`."
 
 
-def score_table(scores: Mapping[str, float]) -> str:
-    rows = (f"| `{name}` | {score:.4g} |" for name, score in scores.items())
-    return "\n".join(["| Validation score | |", "|---|---|", *rows])
+def score_table(scores: Mapping[str, float], baseline: Mapping[str, float] | None = None) -> str:
+    if not baseline:
+        rows = (f"| `{name}` | {score:.4g} |" for name, score in scores.items())
+        return "\n".join(["| Validation score | |", "|---|---|", *rows])
+    rows = (f"| `{name}` | {score:.4g} | {baseline[name]:.4g} |" for name, score in scores.items())
+    return "\n".join(["| Validation score | This model | A linear SVM |", "|---|---|---|", *rows])

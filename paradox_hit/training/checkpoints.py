@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -18,6 +19,8 @@ from paradox_hit.atomic import check_writable
 from paradox_hit.errors import InputError
 from paradox_hit.training.arguments import TrainingArguments
 from paradox_hit.training.task import Task, TrainingResult
+
+logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2  # of run.json; format 1 differs only in that its data was read by `OLD_RULES`
 _RECORD_FORMAT_VERSION = 1  # of training.json
@@ -51,6 +54,11 @@ def unfinished_settings(args: TrainingArguments) -> dict[str, Any] | None:
     return _unfinished_run(args).get("settings")
 
 
+def unfinished_start(args: TrainingArguments) -> dict[str, Any] | None:
+    """The `Task.start` of the run that `args` would resume, if there is one and it kept any."""
+    return _unfinished_run(args).get("start")
+
+
 @contextmanager
 def reading_rules_of(args: TrainingArguments) -> Iterator[None]:
     """Inside this block, files and words are read as they were when the run in `args.output_dir` began."""
@@ -76,16 +84,15 @@ class RunFolder:
         self.task, self.args, self.accelerator = task, args, accelerator
         self.folder = Path(args.output_dir)
         self.checkpoints = self.folder / "checkpoints"
-        data = hashlib.sha256()
-        for example in task.examples:
-            data.update(repr(example).encode())
         config = json.loads(task.model.config.to_json_string(use_diff=False))
         self.settings = {
             **{name: value for name, value in config.items() if name not in _NOT_SETTINGS},
             **{name: value for name, value in asdict(args).items() if name not in _FREE_TO_CHANGE},
             "processes": accelerator.num_processes,
-            "data": data.hexdigest(),
+            "data": _digest(task.examples),
         }
+        if task.unmeasured is not None:
+            self.settings["texts"] = _digest(task.unmeasured)
 
     def resume(self) -> None:
         """Load the last checkpoint, if there is one and the run is not to start anew."""
@@ -100,9 +107,7 @@ class RunFolder:
             run = json.loads((last / "run.json").read_text(encoding="utf-8"))
             if run["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{last} was written by a newer paradox-hit. Upgrade to resume it.")
-            if changed := [
-                name for name, value in run["settings"].items() if self.settings.get(name) != value
-            ]:
+            if changed := self._changed(run["settings"]):
                 raise InputError(
                     f"{self.folder} holds an unfinished run with other {', '.join(changed)}. {remedy}"
                 )
@@ -117,6 +122,18 @@ class RunFolder:
         ) as error:
             raise InputError(f"The checkpoint {last} is damaged ({error}). {remedy}") from error
 
+    def _changed(self, stored: dict[str, Any]) -> list[str]:
+        changed = [name for name, value in stored.items() if self.settings.get(name) != value]
+        if "texts" not in self.settings or "data" not in changed:
+            return changed
+        if changed == ["data"] and "texts" not in stored:
+            logger.warning(
+                "%s began with another language tagger or other texts. Its record cannot tell which, so it "
+                "goes on with these.",
+                self.folder,
+            )
+        return ["data" if name == "texts" else name for name in changed if name != "data"]
+
     def save_checkpoint(self, step: int) -> None:
         scratch = self.checkpoints / "partial"
         try:
@@ -126,7 +143,8 @@ class RunFolder:
         self.accelerator.wait_for_everyone()
         if self.accelerator.is_main_process:
             version = 1 if OLD_RULES.get() else FORMAT_VERSION
-            _write_json(scratch / "run.json", {"format_version": version, "settings": self.settings})
+            run = {"format_version": version, "settings": self.settings, "start": self.task.start}
+            _write_json(scratch / "run.json", run)
             older = list(self.checkpoints.glob("step-*"))
             scratch.rename(self.checkpoints / f"step-{step:09d}")
             for checkpoint in older:
@@ -156,6 +174,13 @@ class RunFolder:
                 file.replace(self.folder / file.name)
             shutil.rmtree(self.checkpoints.replace(self.folder / ".checkpoints"))
         self.accelerator.wait_for_everyone()
+
+
+def _digest(examples: Iterable[Any]) -> str:
+    digest = hashlib.sha256()
+    for example in examples:
+        digest.update(repr(example).encode())
+    return digest.hexdigest()
 
 
 def _last_checkpoint(folder: Path) -> Path | None:

@@ -85,7 +85,7 @@ def train(task: Task, args: TrainingArguments) -> TrainingResult:
     task.model.eval()
     with torch.no_grad():
         scores = (task.adjust(task.model) if task.adjust else None) or progress.best_scores
-    result = TrainingResult(progress.step, progress.best_step, scores, progress.history)
+    result = TrainingResult(progress.step, progress.best_step, scores, progress.history, task.baseline)
     folder.save_model(result)
     for tracker in accelerator.trackers:
         tracker.finish()

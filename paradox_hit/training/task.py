@@ -17,6 +17,7 @@ class TrainingResult:
     best_step: int
     validation: dict[str, float]  # of the weights that were kept
     history: list[dict[str, float]]  # each validation, with its step and training loss
+    baseline: dict[str, float] | None = None  # as `Task.baseline`
 
 
 @dataclass
@@ -37,6 +38,10 @@ class Task:
             that a short text's labels weigh no more than a long one's.
         adjust: Makes a last choice on validation for the weights that are kept, and returns their scores if
             those have changed.
+        baseline: The validation scores of a linear SVM that was fitted to the same examples.
+        start: Fit for JSON. Each resumable checkpoint keeps it, for `unfinished_start`.
+        unmeasured: The examples without what a released model measured in them. A resumed run knows its data
+            by these, since that model may have been replaced.
     """
 
     model: PreTrainedModel
@@ -52,6 +57,9 @@ class Task:
     label_counts: Sequence[int] | None = None
     save_more: Callable[[Path], None] | None = None
     adjust: Callable[[PreTrainedModel], dict[str, float] | None] | None = None
+    baseline: dict[str, float] | None = None
+    start: Mapping[str, Any] | None = None
+    unmeasured: Sequence[Any] | None = None
 
 
 def copy_weights(model: nn.Module) -> dict[str, Tensor]:

@@ -47,6 +47,10 @@ def train_to_the_end(task, stored, folder):
 
 
 def train_to_the_next_checkpoint(task, stored, folder):
+    until_the_next_checkpoint(train_to_the_end, task, stored, folder)
+
+
+def until_the_next_checkpoint(train, *arguments):
     save = RunFolder.save_checkpoint
 
     def save_and_stop(self, step):
@@ -54,7 +58,7 @@ def train_to_the_next_checkpoint(task, stored, folder):
         raise KeyboardInterrupt
 
     with patch.object(RunFolder, "save_checkpoint", save_and_stop), suppress(KeyboardInterrupt):
-        train_to_the_end(task, stored, folder)
+        train(*arguments)
 
 
 def write_data(folder):

@@ -27,7 +27,7 @@ from modeling_hit import (
     HitForTokenClassification,
     WordTagger,
 )
-from modeling_hit.hit_heads import CONSTANT_KEY, word_features
+from modeling_hit.hit_heads import CONSTANT_KEY, NgramTagger, word_features
 from modeling_hit.text_features import Tfidf, character_ngrams, word_ngrams
 from modeling_hit.words import split_words
 from paradox_hit.corpora.splits import Record
@@ -115,19 +115,19 @@ class TextClassification(Head):
 
     def fit_linear_part(
         self, model: PreTrainedModel, examples: Sequence[Example], validation: Sequence[Example]
-    ) -> None:
+    ) -> Scores:
         config, gold = self.config, [example.target for example in validation]
         features, held_out = (self._feature_matrix(rows) for rows in (examples, validation))
         labels = [config.label2id[example.target] for example in examples]
 
-        def macro_f1(weights: Tensor) -> float:
+        def scores(weights: Tensor) -> Scores:
             best = (held_out @ weights.numpy()).argmax(1).tolist()
-            return label_scores(gold, [config.id2label[label] for label in best])["macro_f1"]
+            return label_scores(gold, [config.id2label[label] for label in best])
 
         choices = (fit_svm(features, labels, config.num_labels, settings) for settings in _TEXT_SVM_CHOICES)
-        model.tfidf_classifier.requires_grad_(False).weight.copy_(
-            max(choices, key=macro_f1) / config.tfidf_scale
-        )
+        weights = max(choices, key=lambda weights: scores(weights)["macro_f1"])
+        model.tfidf_classifier.requires_grad_(False).weight.copy_(weights / config.tfidf_scale)
+        return scores(weights)
 
     def labels_of(self, examples: Sequence[Example]) -> set[str]:
         return {example.target for example in examples}
@@ -235,7 +235,7 @@ class TokenClassification(Head):
 
     def fit_linear_part(
         self, model: PreTrainedModel, examples: Sequence[Example], validation: Sequence[Example]
-    ) -> None:
+    ) -> Scores:
         config, tagger = self.config, model.ngram_tagger.requires_grad_(False)
         tagger.keys.copy_(self._keys)
         labels: list[int] = []
@@ -248,9 +248,20 @@ class TokenClassification(Head):
         weights = fit_svm(
             feature_matrix(features(), config.ngram_size), labels, config.num_labels, _TAGGER_SVM
         )
-        surprisal = -(torch.tensor(labels).bincount() / len(labels)).log()
-        weights[self._keys == CONSTANT_KEY] += _RARE_TAG_BONUS * surprisal
         tagger.classifier.weight.copy_(weights)
+        scores = self._score_alone(tagger, validation)
+        surprisal = -(torch.tensor(labels).bincount() / len(labels)).log()
+        tagger.classifier.weight[self._keys == CONSTANT_KEY] += _RARE_TAG_BONUS * surprisal
+        return scores
+
+    def _score_alone(self, tagger: NgramTagger, examples: Sequence[Example]) -> Scores:
+        gold, predicted = [], []
+        for rows, inputs in self.batches(examples, "cpu"):
+            best = tagger(inputs["character_ids"], inputs["attention_mask"].bool()).argmax(-1).tolist()
+            for row, ids in zip(rows, best, strict=True):
+                gold.append(examples[row].target)
+                predicted.append([self.config.id2label[id] for id in ids[: len(gold[-1])]])
+        return tag_scores(gold, predicted)
 
     def _frequent_keys(self, examples: Sequence[Example], most: int) -> Tensor:
         found = []

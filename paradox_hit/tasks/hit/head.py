@@ -103,10 +103,11 @@ class Head(ABC):
     def configure_model(self, model: PreTrainedModel, examples: Sequence[Example]) -> None:  # noqa: B027
         """Set what is saved with the model and is not in its config."""
 
-    def fit_linear_part(  # noqa: B027
+    def fit_linear_part(
         self, model: PreTrainedModel, examples: Sequence[Example], validation: Sequence[Example]
-    ) -> None:
-        """Fit and freeze a new classifier's linear model, if it is to have one. The examples are prepared."""
+    ) -> Scores | None:
+        """Fit and freeze a new classifier's SVM, and give its own scores. The examples are prepared."""
+        return None
 
     @abstractmethod
     def collate(self, examples: list[Example]) -> dict[str, Any]:

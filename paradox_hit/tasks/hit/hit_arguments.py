@@ -7,12 +7,18 @@ from typing import Any
 from transformers import HfArgumentParser
 
 from modeling_hit import HitConfig
+from modeling_hit.released import SHIPPED_BASE
 from paradox_hit.corpora import NAMED_SETS
 from paradox_hit.errors import InputError
 from paradox_hit.training.arguments import TrainingArguments, flag
 
 TASKS = ("text-classification", "token-classification", "fill-mask", "seq2seq", "zero-shot-classification")
 _CLASSIFIER_WORDS = 1_000_000  # a classifier's default --max_words: about five minutes on one core
+# The fields of the config that a trained encoder does not depend on.
+_ANY_ENCODER = {
+    *("use_crf", "linear_share", "tfidf_scale"),
+    *("dropout", "word_dropout", "attention_dropout", "activation_dropout"),
+}
 _PAPER_TRAINING = {
     "optim": "adamw",
     "learning_rate": 1e-3,
@@ -30,7 +36,9 @@ class HitArguments:
     validation_data: str | None = flag(None, "a file to validate on, in place of a tenth of --data")
     columns: list[str] = flag([], "the file's own names for its columns, as in text=Tweet label=Mood")
     exclude: list[str] = flag([], "other sets, whose validation and test texts are not trained on")
-    model_name_or_path: str | None = flag(None, "any HIT checkpoint to start from, in place of a preset")
+    model_name_or_path: str | None = flag(
+        None, f"any HIT checkpoint to start from; {SHIPPED_BASE} for a classifier or tagger of no given size"
+    )
     freeze_encoder: bool = flag(False, "train only the head of that checkpoint")
     preset: str | None = flag(None, "the model's size", choices=list(HitConfig.presets))
     config_overrides: list[str] = flag([], "fields of HitConfig, as in use_crf=true use_characters=false")
@@ -48,6 +56,17 @@ class HitArguments:
     copy_unknown_words: bool = flag(
         False, "seq2seq: copy source words, unknown ones too; see decode_with_sources"
     )
+    from_scratch: bool = flag(False, f"start from random weights, and not from {SHIPPED_BASE}")
+
+    @property
+    def starts_from_base(self) -> bool:
+        """Whether the settings leave `train_hit` free to start from the released encoder."""
+        named = NAMED_SETS.get(str(self.data))
+        if self.model_name_or_path or self.from_scratch or (named and "hi" not in named.languages):
+            return False
+        overridden = {setting.partition("=")[0] for setting in self.config_overrides}
+        asks_for_another = self.preset or not self.lowercase or overridden - _ANY_ENCODER
+        return str(self.task).endswith("classification") and not asks_for_another
 
     def __post_init__(self) -> None:
         if not self.data:
@@ -58,7 +77,9 @@ class HitArguments:
             raise InputError(f"Say which head to train on {self.data} with --task: {', '.join(TASKS)}.")
         if self.preset and self.model_name_or_path:
             raise InputError("A checkpoint has its own size. Leave out --preset or --model_name_or_path.")
-        if self.freeze_encoder and not self.model_name_or_path:
+        if self.from_scratch and self.model_name_or_path:
+            raise InputError("Leave out --from_scratch or --model_name_or_path. They ask for two starts.")
+        if self.freeze_encoder and not (self.model_name_or_path or self.starts_from_base):
             raise InputError("--freeze_encoder needs a trained encoder. Give --model_name_or_path.")
         if self.copy_unknown_words and self.task != "seq2seq":
             raise InputError(f"--copy_unknown_words is for seq2seq, not for {self.task}.")

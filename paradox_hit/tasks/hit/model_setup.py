@@ -7,12 +7,12 @@ import torch
 from transformers import PreTrainedModel
 
 from modeling_hit import HitConfig, HitTokenizer
-from paradox_hit.checkpoints import load_checkpoint, load_config
 from paradox_hit.errors import InputError
 from paradox_hit.tasks.hit.classification import TextClassification, TokenClassification
 from paradox_hit.tasks.hit.head import Example, Head
 from paradox_hit.tasks.hit.hit_arguments import HitArguments
 from paradox_hit.tasks.hit.language_modeling import FillMask, Seq2Seq
+from paradox_hit.tasks.hit.starts import Start, open_start
 from paradox_hit.tasks.hit.zero_shot import ZeroShot
 from paradox_hit.training.arguments import parse_overrides
 
@@ -60,26 +60,29 @@ def initial_model(
     head_class: type[Head],
     examples: Sequence[Example],
     resumed: Mapping[str, Any] | None = None,
+    start: Start | None = None,
 ) -> tuple[PreTrainedModel, Head]:
     """A new model, or any HIT checkpoint under the head that is wanted.
 
     The vocabulary, the labels and TF-IDF are learnt from the training `examples` alone.
     `resumed` has the settings of an unfinished run. It keeps its head, whatever is recommended today.
+    `start` stands in for the checkpoint that `args` names.
     """
     overrides = parse_overrides(args.config_overrides, HitConfig)
     for name in overrides.keys() & _SET_BY_FLAGS.keys():
         raise InputError(f"{name} cannot be overridden. It follows from {_SET_BY_FLAGS[name]}.")
     if overrides.get("use_crf") and args.task != "token-classification":
         raise InputError(f"A CRF is for token-classification, not for {args.task}.")
-    source = None
-    if checkpoint := args.model_name_or_path:
-        config = load_config(checkpoint, "hit")
-        source, tokenizer = load_checkpoint(checkpoint, "hit")
+    if start is None and args.model_name_or_path:
+        start = open_start(args.model_name_or_path)
+    if start:
+        config, tokenizer, source, _ = start
     else:
+        source = None
         config = HitConfig.from_preset(args.preset or "default")
         tokenizer = HitTokenizer.from_texts([], do_lower_case=args.lowercase)
     head = head_class(config, tokenizer)
-    is_trained = source is not None and head_class.is_head_of(config) and head.knows_labels(examples)
+    is_trained = start is not None and head_class.is_head_of(config) and head.knows_labels(examples)
     if not is_trained:
         config.update({**_HEADLESS, "num_labels": 2})
         tokenizer.tfidf = None

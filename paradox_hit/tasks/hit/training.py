@@ -11,16 +11,24 @@ from datasets import DatasetDict
 from transformers import PreTrainedModel, set_seed
 
 from modeling_hit import HitTokenizer
+from modeling_hit.released import SHIPPED_BASE
 from modeling_hit.words import split_words
 from paradox_hit.corpora import NAMED_SETS, HeldOut, load_task_data, parse_columns
 from paradox_hit.errors import InputError
+from paradox_hit.notices import ZERO_SHOT_NOTICE
 from paradox_hit.tasks.hit.classification import choose_share
 from paradox_hit.tasks.hit.head import Example, Head, Scores
 from paradox_hit.tasks.hit.hit_arguments import TASKS, HitArguments
 from paradox_hit.tasks.hit.model_setup import HEADS, initial_model
+from paradox_hit.tasks.hit.starts import open_start
 from paradox_hit.training import Task, TrainingArguments, TrainingResult, train
 from paradox_hit.training.cards import credit, metadata, score_table
-from paradox_hit.training.checkpoints import reading_rules_of, refuse_to_overwrite, unfinished_settings
+from paradox_hit.training.checkpoints import (
+    reading_rules_of,
+    refuse_to_overwrite,
+    unfinished_settings,
+    unfinished_start,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +39,11 @@ def train_hit(
     """The model and its tokenizer are returned, and saved to `training.output_dir`."""
     refuse_to_overwrite(training)
     columns = parse_columns(args.columns)
+    # An unfinished run that kept no start began with random weights.
+    if args.starts_from_base and (unfinished_start(training) or not unfinished_settings(training)):
+        args = replace(args, model_name_or_path=SHIPPED_BASE)
+    if args.task == "zero-shot-classification":
+        logger.warning(ZERO_SHOT_NOTICE)
     with reading_rules_of(training):
         data = load_task_data(
             str(args.data), str(args.task), columns=columns, validation=args.validation_data
@@ -47,15 +60,21 @@ def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict)
     head_class = HEADS[str(args.task)]
     examples, validation = _examples(args, head_class, data)
     set_seed(training.seed)
-    model, head = initial_model(args, head_class, examples, unfinished_settings(training))
+    resumed, start = unfinished_settings(training), None
+    if args.model_name_or_path:
+        start = open_start(args.model_name_or_path, resumed is not None, unfinished_start(training))
+    model, head = initial_model(args, head_class, examples, resumed, start)
     examples, validation = list(map(head.prepare, examples)), list(map(head.prepare, validation))
     validation = head.with_model_labels(validation)
     metrics = head.metrics_for(validation)
     if (metric := args.metric or metrics[0]) not in metrics:
         raise InputError(f"{metric!r} cannot choose this task's weights. Choose from: {', '.join(metrics)}.")
+    baseline = None
     if head.fits_linear_apart:
-        head.fit_linear_part(model, examples, validation)
+        baseline = head.fit_linear_part(model, examples, validation)
         examples = _with_fewer_repeats(examples)
+    elif start and args.tfidf_features and len(head.labels_of(examples)) > 1:
+        baseline = _new_svm_scores(args, examples, validation)
     validate = partial(head.score, examples=validation)
     is_share_free = head.fits_linear_apart and not any(
         one.startswith("linear_share=") for one in args.config_overrides
@@ -78,7 +97,16 @@ def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict)
         card=partial(write_card, model, args),
         label_counts=list(map(head.label_count, examples)),
         adjust=finish,
+        baseline=baseline,
+        start=start.record if start else None,
     )
+
+
+def _new_svm_scores(args: HitArguments, examples: list[Example], validation: list[Example]) -> Scores | None:
+    """A head that is kept fits no SVM, so a new model lends its own."""
+    plain = HitArguments(args.task, args.data, tfidf_features=args.tfidf_features)
+    model, head = initial_model(plain, HEADS[str(args.task)], examples)
+    return head.fit_linear_part(model, list(map(head.prepare, examples)), list(map(head.prepare, validation)))
 
 
 def _examples(
@@ -165,7 +193,7 @@ A hierarchical transformer for code-mixed text, with {parameters:,} parameters.
 ```python
 {usage}
 ```
-
+{notice}
 ## Training
 
 - {data}
@@ -205,9 +233,10 @@ def write_card(model: PreTrainedModel, args: HitArguments, result: TrainingResul
         task=args.task,
         parameters=model.num_parameters(),
         usage=_USAGE.get(str(args.task)) or _PIPELINE.format(task=args.task, word=word),
+        notice=f"\n{ZERO_SHOT_NOTICE}\n" if args.task == "zero-shot-classification" else "",
         data="\n- ".join(map(credit, [str(args.data), *args.more_data])),
         start=start,
         result=result,
-        scores=score_table(result.validation),
+        scores=score_table(result.validation, result.baseline),
         averaging=_AVERAGING if "macro_f1" in result.validation else "",
     )
