@@ -38,7 +38,7 @@ setup(
     packages=[*sources, "paradox_hit_models"],
     package_dir={"paradox_hit_models": "model_cards"},
     package_data={
-        "": ["*.md", "*.txt", "*.tsv", "*.json", "*.html", "*.xz", "py.typed"],
+        "": ["*.md", "*.txt", "*.tsv", "*.json", "*.html", "*.css", "*.js", "*.xz", "py.typed"],
         "evaluate_metrics": ["*/*.*"],
         "paradox_hit_models": ["*/*.*"],
     },

@@ -13,7 +13,7 @@ from paradox_hit.errors import exit_on_bad_input
 COMMANDS = {
     "generate": "write texts the way an author would",
     "rewrite": "write English, Hindi or Hinglish texts as Hinglish, and keep their meaning",
-    "persona": "learn a new author from a few texts, or blend authors",
+    "persona": "list the personas, learn a new author from a few texts, or blend authors",
     "train": "train PARADOX or HIT",
     "evaluate": "score a checkpoint, or another system's outputs",
     "analyze": "show what a HIT model confuses and attends to",
@@ -23,7 +23,7 @@ COMMANDS = {
     "normalize": "give words their usual spelling",
     "stats": "describe how a corpus and its authors mix languages",
     "filter": "keep the texts that have a Hindi verb",
-    "demo": "serve a page that writes and analyses text",
+    "demo": "serve a page that writes, rewrites and understands text",
     "export": "write a model for ONNX Runtime, or a model, a metric or the demo for the Hub",
 }
 

@@ -1,4 +1,4 @@
-"""Serve a page that writes and analyses code-mixed text."""
+"""Serve a page that writes, rewrites and understands code-mixed text."""
 
 import argparse
 from importlib.util import find_spec
@@ -27,12 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if not find_spec("gradio"):
-        raise InputError("The demo needs Gradio. Install it: pip install 'gradio>=6'")
+        raise InputError("The demo needs Gradio. Install it: pip install 'gradio>=6.34'")
 
     from paradox_hit.demo.actions import Demo
-    from paradox_hit.demo.page import build_page
+    from paradox_hit.demo.server import serve
 
     demo = Demo.load(
         args.model, args.personas_dir, load_tagger(args), args.pos_model, args.sentiment_model, args.device
     )
-    build_page(demo).launch(server_name=args.host, server_port=args.port, ssr_mode=False)
+    serve(demo, args.host, args.port)

@@ -1,8 +1,9 @@
-"""Learn a new author from a few texts, or blend authors, and save the persona under a name."""
+"""List the personas, or save a new one: an author learned from a few texts, or a blend of authors."""
 
 import argparse
 import json
 import re
+import sys
 from pathlib import Path
 
 from paradox_hit.atomic import atomic_file, check_writable
@@ -17,7 +18,7 @@ from paradox_hit.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", help="what `generate --persona` will call it")
+    parser.add_argument("name", nargs="?", help="what `generate --persona` will call it")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument(
         "--data", metavar="FILE", help="one author's texts, oldest first or with a time column"
@@ -26,16 +27,47 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument(
         "--blend", nargs="+", metavar="NAME=WEIGHT", help="personas to blend, as in asha=0.7 178=0.3"
     )
+    source.add_argument(
+        "--list",
+        nargs="*",
+        metavar="WORD",
+        help="describe the personas, or those that fit the words, as in --list cricket devanagari",
+    )
     parser.add_argument("--author", help="whose texts to take from a file of several authors")
     add_columns_argument(parser)
     add_generator_arguments(parser)
     add_tagger_argument(parser)
     add_device_argument(parser)
     parser.add_argument("--overwrite", action="store_true", help="replace a saved persona of that name")
-    parser.add_argument("--json", action="store_true", help="print the name and the file as JSON")
+    parser.add_argument("--json", action="store_true", help="print JSON, or for --list JSON Lines")
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.list is None:
+        _save(args)
+    else:
+        _list(args)
+
+
+def _list(args: argparse.Namespace) -> None:
+    from paradox_hit.generation.loading import load_generator
+    from paradox_hit.generation.persona_descriptions import SEARCH_HINT, PersonaCatalog
+    from paradox_hit.ranks import choose_device
+
+    catalog = PersonaCatalog(load_generator(args.model, args.personas_dir, choose_device(args.device)))
+    query = " ".join(filter(None, [args.name, *args.list]))
+    if not (found := catalog.search(query)):
+        raise InputError(f"No persona fits {query!r}. {SEARCH_HINT}")
+    shown = catalog.suggested if sys.stdout.isatty() and not (query or args.json) else found
+    for one in shown:
+        print(json.dumps(one._asdict(), ensure_ascii=False) if args.json else f"{one.name}\t{one.text}")
+    if more := len(found) - len(shown):
+        print(f"... and {more:,} more. --list WORD searches them, and a pipe or a file gets them all.")
+
+
+def _save(args: argparse.Namespace) -> None:
+    if args.name is None:
+        raise InputError("Give the new persona a name, as in: paradox-hit persona asha --texts ...")
     if not re.fullmatch(r'[^\\/:*?"<>|=.\s][^\\/:*?"<>|=\t\n]*', args.name):
         raise InputError(
             f"{args.name!r} cannot be a persona's name, since it also names a file. Use letters and digits."

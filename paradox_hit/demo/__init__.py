@@ -1,1 +1,1 @@
-"""The page of `paradox-hit demo`. Only `page` needs Gradio."""
+"""The page of `paradox-hit demo`. Only `page`, `controls`, `api` and `server` need Gradio."""

@@ -1,10 +1,11 @@
-"""What the demo's two buttons do."""
+"""The demo's models, and the calls that both the page and its API make on them."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from random import randrange
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from transformers import AutoModelForSequenceClassification, Pipeline, pipeline
 
@@ -12,8 +13,10 @@ from evaluate_metrics import LanguageTagger
 from evaluate_metrics.formulas import cmi
 from evaluate_metrics.tagging import TaggedText
 from modeling_hit import WordTagger
-from modeling_paradox import ParadoxPipeline
+from modeling_paradox import ParadoxPipeline, Persona
+from modeling_paradox.conditioning import STEERING, habitual_mixing
 from paradox_hit.checkpoints import load_checkpoint
+from paradox_hit.demo.spans import Spans, share_of, spans_of, tag_languages, without_markup
 from paradox_hit.errors import InputError
 from paradox_hit.generation import (
     STEERED_CANDIDATES,
@@ -23,12 +26,12 @@ from paradox_hit.generation import (
     load_generator,
     load_hashes,
 )
+from paradox_hit.generation.persona_descriptions import PersonaCatalog
+from paradox_hit.generation.rewriting import Rewriter
 from paradox_hit.reports.comparison import pair_scores
 
 LONGEST_INPUT = 5000  # characters in one box
 TEXTS_WRITTEN = 3
-
-Spans = list[tuple[str, str | None]]  # the pieces of a text, each with its label if it has one
 
 
 class Written(NamedTuple):
@@ -50,6 +53,7 @@ class Demo:
     tagger: LanguageTagger
     pos_tagger: WordTagger
     sentiment: Pipeline
+    device: str = "cpu"
 
     @classmethod
     def load(
@@ -69,7 +73,16 @@ class Demo:
             tagger or LanguageTagger(device=device),
             WordTagger.from_pretrained(pos_model, device),
             pipeline("text-classification", classifier, tokenizer=tokenizer, top_k=None, device=device),
+            device,
         )
+
+    @cached_property
+    def catalog(self) -> PersonaCatalog:
+        return PersonaCatalog(self.generator)
+
+    @cached_property
+    def rewriter(self) -> Rewriter:
+        return Rewriter.from_pretrained(device=self.device)
 
     @property
     def personas(self) -> list[str]:
@@ -81,52 +94,71 @@ class Demo:
         self, persona: str, own_texts: str, seed_words: str = "", **steering: float | str | None
     ) -> list[Written]:
         """`own_texts`, one to a line, take the place of `persona`, and are the references of the scores."""
-        own = [line for line in _limited(own_texts).splitlines() if line.strip()]
-        is_steered = any(value is not None for value in steering.values())
+        own = [line for line in limited(own_texts).splitlines() if line.strip()]
+        author = learn_persona(self.generator, own, self.tagger) if own else persona
+        texts = self.draw(author, TEXTS_WRITTEN, {"seed_words": limited(seed_words), **steering}, top_p=0.9)
+        return [Written(spans_of(text.text, text.spans()), self.scores(text, own)) for text in texts]
+
+    def draw(
+        self, persona: Persona | str, count: int, request: Mapping[str, Any], **decoding: Any
+    ) -> list[TaggedText]:
+        """`count` new texts. `request` and `decoding` are in the pipeline's terms."""
+        is_steered = any(request.get(name) is not None for name in STEERING)
         synthesis = Synthesis(
             self.generator,
-            [learn_persona(self.generator, own, self.tagger) if own else persona],
-            TEXTS_WRITTEN,
-            {"seed_words": _limited(seed_words), **steering},
-            {"top_p": 0.9},
+            [persona],
+            count,
+            {**request, **self._habits(persona, request)},
+            decoding,
             candidates=STEERED_CANDIDATES if is_steered else 1,
-            tagger=self.tagger,
+            tagger=self.tagger if is_steered else None,
             seed=randrange(2**32),
             taken=set(self.training_texts),
         )
-        texts = self.tagger.annotate([text for batch in synthesis.batches() for _, text in batch])
-        return [Written(_spans(text.text, text.spans()), self._scores(text, own)) for text in texts]
+        return tag_languages(self.tagger, [text for batch in synthesis.batches() for _, text in batch])
 
-    def _scores(self, text: TaggedText, references: list[str]) -> dict[str, float]:
+    def _habits(self, persona: Persona | str, request: Mapping[str, Any]) -> dict[str, Any]:
+        """The persona's script and share, for what `request` leaves open.
+
+        Left to itself the pipeline only leans to a persona's script, and drops every habit once one thing is
+        asked for.
+        """
+        model = self.generator.model
+        if model.encoder.embed_personas is None or request.get("script") not in (None, "roman"):
+            return {}
+        share, _, native = habitual_mixing(self.generator.persona(persona).habits, model.config)[0]
+        habits: dict[str, Any] = {}
+        if request.get("script") is None and native.isfinite():
+            habits["script"] = "native" if native > 0.5 else "roman"
+        if request.get("language_share") is None and request.get("cmi") is None and share.isfinite():
+            habits["language_share"] = float(share)
+        return habits
+
+    def scores(self, text: TaggedText, references: list[str]) -> dict[str, float]:
         scores = {"cmi": cmi(text.tags)}
         if language := self.generator.model.config.steered_language:
-            scores["language_share"] = text.tags.count(language) / max(len(text.tags), 1)
+            scores["language_share"] = share_of(language, text)
         if references:
             against = pair_scores([text.tags], [self.tagger(references)])
             scores |= {name: score for name, [score] in against.items()}
         return scores
 
     def analyse(self, text: str) -> Analysis:
-        if not _limited(text).strip():
-            raise InputError("The box is empty. Paste a text.")
-        [tagged] = self.tagger.annotate(text)
-        words = [(word.start, word.end, word.label) for word in self.pos_tagger(text)]
-        probabilities = {found["label"]: found["score"] for found in self.sentiment([text])[0]}
+        [tagged], plain = tag_languages(self.tagger, [filled(text)]), without_markup(text)
+        words = [(word.start, word.end, word.label) for word in self.pos_tagger(plain)]
+        probabilities = {found["label"]: found["score"] for found in self.sentiment([plain])[0]}
         return Analysis(
-            _spans(tagged.text, tagged.spans()), cmi(tagged.tags), _spans(text, words), probabilities
+            spans_of(text, tagged.spans()), cmi(tagged.tags), spans_of(text, words), probabilities
         )
 
 
-def _limited(text: str) -> str:
+def limited(text: str) -> str:
     if len(text) > LONGEST_INPUT:
         raise InputError(f"A box takes {LONGEST_INPUT:,} characters, and this one has {len(text):,}.")
     return text
 
 
-def _spans(text: str, words: Iterable[tuple[int, int, str | None]]) -> Spans:
-    spans: Spans = []
-    done = 0
-    for start, end, label in words:
-        spans += [(text[done:start], None), (text[start:end], label)]
-        done = end
-    return [span for span in [*spans, (text[done:], None)] if span[0]]
+def filled(text: str) -> str:
+    if not limited(text).strip():
+        raise InputError("The box is empty. Paste a text.")
+    return text

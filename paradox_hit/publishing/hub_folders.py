@@ -28,13 +28,14 @@ _DEMO_MODELS = (
     "hit-hinglish-pos",
     "hit-hinglish-sentiment",
     "hit-hinglish-translit",
+    "paradox-hinglish-rewrite",
 )
 _NOT_SOURCE = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd", "*.c", "*.h")
 _DEMO_APP = """from paradox_hit.demo.actions import Demo
-from paradox_hit.demo.page import build_page
+from paradox_hit.demo.server import serve
 
 if __name__ == "__main__":
-    build_page(Demo.load()).launch()
+    serve(Demo.load())
 """
 _DEMO_CARD = """---
 title: paradox-hit
@@ -48,8 +49,8 @@ tags:
 - code-mixing
 ---
 
-Writes Hinglish the way a given author would, and finds the languages, parts of speech and sentiment of a
-text. The cards in `paradox_hit_models/` give each model's data, terms and limits.
+Writes Hinglish the way a given author would, rewrites and transliterates a text, and finds its languages,
+sentiment, names and abuse. The cards in `paradox_hit_models/` give each model's data, terms and limits.
 """
 _METRIC_SCRIPT = '''"""The `evaluate` module {name}.
 

@@ -14,6 +14,7 @@ from evaluate_metrics.adapters import Tagger
 from evaluate_metrics.formulas import DISPLAY_NAMES, cmi, mixing_statistics, script_shares, sign
 from evaluate_metrics.tagging import TaggedText
 from paradox_hit.errors import InputError
+from paradox_hit.languages.names import language_name
 from paradox_hit.reports.plots import LENGTH_NOTE, draw_author_habits, draw_distributions
 from paradox_hit.reports.report import Cell, FrequentWords, Plot, Report, Samples, Section, Table
 from paradox_hit.reports.tagged_texts import (
@@ -36,6 +37,7 @@ _MEASURES = {
     },
 }
 _MOST_LANGUAGE_COLUMNS = 4
+_MOST_NAMED, _NAMED_IN_A_CROWD = 30, 10
 
 
 def corpus_report(
@@ -124,14 +126,21 @@ def _plots(texts: Sequence[TaggedText], by_author: dict[str, dict], language: st
         Plot("CMI and length of the texts", LENGTH_NOTE, partial(draw_distributions, {"real": table}))
     ]
     # The points are the rows of the table of authors, so that the two cannot disagree.
-    points = [
-        (_share(own, language), own["mean_cmi"], own["texts"]) for own in by_author.values() if own["words"]
-    ]
+    points = {
+        author: (_share(own, language), own["mean_cmi"], own["texts"])
+        for author, own in by_author.items()
+        if own["words"]
+    }
     if len(points) > 1:
-        draw = partial(draw_author_habits, pd.DataFrame(points, columns=["share", "cmi", "texts"]), language)
-        plots.append(
-            Plot("How the authors differ", "Each point is an author who has a word in a language.", draw)
+        named = len(points) if len(points) <= _MOST_NAMED else _NAMED_IN_A_CROWD
+        authors = pd.DataFrame.from_dict(points, orient="index", columns=["share", "cmi", "texts"])
+        note = (
+            "Each point is an author who has a word in a language. Higher up, they mix more within a text. "
+            f"Further right, they use more {language_name(language)} (left plot) or wrote more (right plot)."
         )
+        note += f" The {named} with the most texts are named." if named < len(points) else ""
+        draw = partial(draw_author_habits, authors, language, named=named)
+        plots.append(Plot("How the authors differ", note, draw, max(3.0, 0.8 + 0.17 * named)))
     return plots
 
 

@@ -126,6 +126,7 @@ def _finite(value: float | None) -> float | None:
 _CONDITION_TITLES = {"unseeded": "without a seed word", "seeded": "with the reference's first word"}
 _STANDINGS = {"ahead": "ahead on", "behind": "behind on", "unclear": "no clear difference on"}
 _FEWEST_FOR_INTERVALS = 30
+_MOST_NAMED = 12  # authors in a plot
 _VARIETY = {
     "distinct_texts": "Distinct texts",
     "distinct_1": "Distinct words",
@@ -171,7 +172,7 @@ def _sections(
         *_mixing_plots(comparison, scored),
         *(_score_table(results, condition) for condition in others),
         *(_variety_table(results, condition) for condition in scored),
-        _correlation_plot(scored, results["unit"]),
+        *_correlation_plots(scored, results["unit"]),
         FrequentWords({"real": results["frequent_words"], **words}),
         *hindi_word_sections(results["top_hindi_words"]),
         Samples(["Real", *map(str.title, scored)], samples),
@@ -236,13 +237,23 @@ def _mixing_plots(comparison: Comparison, scored: Mapping[str, ScoredOutputs]) -
     if comparison.unit == "author":
         authors = {condition: outputs.by_unit for condition, outputs in scored.items()}
         note = "Each point is an author. A system that mixes as each author does keeps to the line."
-        draw = partial(draw_real_against_generated, authors, comparison.languages[0])
+        named = _MOST_NAMED if len(set(comparison.authors)) <= _MOST_NAMED else 0
+        draw = partial(draw_real_against_generated, authors, comparison.languages[0], named=named)
         plots.append(Plot("Each author's real and generated mixing", note, draw))
     return plots
 
 
-def _correlation_plot(scored: Mapping[str, ScoredOutputs], unit: str) -> Plot:
-    matrices = {condition: outputs.metric_correlations() for condition, outputs in scored.items()}
+def _correlation_plots(scored: Mapping[str, ScoredOutputs], unit: str) -> list[Plot]:
+    """None unless two measures vary, over three authors or texts at least."""
+    matrices = {
+        condition: matrix
+        for condition, outputs in scored.items()
+        if (matrix := outputs.metric_correlations()).notna().any().sum() > 1
+    }
     labels = [*(DISPLAY_NAMES[name] for name in PAIR_METRICS), "CMI gap", "length gap"]
-    note = f"Pearson's r over {unit}s. A gap is the distance between the real and the generated mean."
-    return Plot("How the metrics correlate", note, partial(draw_correlations, matrices, labels))
+    note = (
+        f"Pearson's r over {unit}s: at 1 two measures rise together, and at 0 they are unrelated. "
+        "A gap is the distance between the real and the generated mean."
+    )
+    draw = partial(draw_correlations, matrices, labels)
+    return [Plot("How the metrics correlate", note, draw)] if matrices else []

@@ -4,7 +4,9 @@ import base64
 import copy
 import io
 import json
+import re
 import textwrap
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +17,7 @@ import jinja2
 from evaluate_metrics.tagging import TaggedText
 from paradox_hit.atomic import is_standard_output, output_text
 from paradox_hit.errors import printable
+from paradox_hit.languages.names import language_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -186,12 +189,14 @@ _LANGUAGE_COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#f0
 _RARE_LANGUAGE_COLOUR = "#999999"
 _LONGEST_SAMPLE = 400
 _MOST_PAGE_ROWS = 1000  # browsers stall on much longer tables
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # one in a label would blank its plot
 _PLOT_STYLE = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
     "font.size": 9,
     "legend.frameon": False,
+    "svg.fonttype": "none",  # the browser sets the text, since it has fonts for names in any script
     "svg.hashsalt": "paradox-hit",  # the same report gives the same bytes
     "text.parse_math": False,  # a label may hold a dollar sign
 }
@@ -211,6 +216,7 @@ def _as_page(report: Report) -> str:
         colour=lambda language: colours.get(language, _RARE_LANGUAGE_COLOUR),
         format_cell=format_cell,
         image=_image,
+        language_name=language_name,
         most_rows=_MOST_PAGE_ROWS,
         pieces=_pieces,
     )
@@ -221,11 +227,13 @@ def _image(plot: Plot) -> str:
     from matplotlib.figure import Figure
 
     picture = io.BytesIO()
-    with rc_context(_PLOT_STYLE):  # type: ignore[arg-type]
+    with rc_context(_PLOT_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=(11, plot.height), layout="constrained")
         plot.draw(figure)
         figure.savefig(picture, format="svg", dpi=180, metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()
+    svg = _NOT_XML.sub("\ufffd", picture.getvalue().decode())
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
 
 
 def _pieces(tagged: TaggedText) -> Iterator[tuple[str, str | None]]:

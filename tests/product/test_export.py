@@ -210,7 +210,8 @@ def test_the_exported_demo_is_a_space_that_runs_on_its_own(command, without_the_
     code = """
 import app
 demo = app.Demo.load()
-app.build_page(demo)
+from paradox_hit.demo.page import build_page
+build_page(demo)
 print(len(demo.write("unknown", "")), demo.analyse("kya hua tha today").cmi)
 """
     assert without_the_project(code, folder=tmp_path / "space") == ["3 0.25"]
