@@ -30,16 +30,13 @@ class Upload:
     column: str
     progress: Progress
 
-    def rows(self, most: int = MOST_ROWS, by_author: bool = False) -> list[Row]:
+    def rows(self, most: int = MOST_ROWS) -> list[Row]:
         if (size := self.path.stat().st_size) > LARGEST_FILE:
             raise InputError(
                 f"{self.path.name} has {size:,} bytes, and {LARGEST_FILE:,} fit. Upload a part of it."
             )
-        columns = {"text": self.column} if self.column else {}
-        if by_author:  # the rows keep the order of the file
-            columns["time"] = ""
         with self.named_in_errors():
-            rows = list(islice(stream_rows(self.path, columns, by_time=by_author), most + 1))
+            rows = list(islice(stream_rows(self.path, self._columns), most + 1))
             if len(rows) > most:
                 raise InputError(
                     f"{self.path} has more than the {most:,} rows that fit. Upload a part of it."
@@ -51,6 +48,16 @@ class Upload:
                     f"{long.place}: a text may have {LONGEST_INPUT:,} characters. Split this one."
                 )
         return rows
+
+    def authors(self) -> dict[str, str | None]:
+        """The author at each row's `place`. Times are ignored, so they need not be valid."""
+        with self.named_in_errors():
+            rows = stream_rows(self.path, {**self._columns, "time": ""}, by_time=True)
+            return {row.place: row.values.get("author") for row in rows}
+
+    @property
+    def _columns(self) -> dict[str, str]:
+        return {"text": self.column} if self.column else {}
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:

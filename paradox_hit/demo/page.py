@@ -88,7 +88,7 @@ def _writing_tab(demo: Demo) -> None:
         return writing.write_as(demo, persona, wish)
 
     gr.Markdown("Make up new texts in someone's manner.")
-    form = Form("write", {label: own for label, own in _WRITING_EXAMPLES.items() if _suits(demo, own)})
+    form = Form("write", _writing_examples(demo))
     with gr.Row(elem_classes="form-and-result"):
         with gr.Column():
             _add_authors(form, demo)
@@ -99,15 +99,16 @@ def _writing_tab(demo: Demo) -> None:
             )
 
 
-def _suits(demo: Demo, example: dict[str, Any]) -> bool:
-    """Another model may lack the personas, the register or the language of an example."""
+def _writing_examples(demo: Demo) -> Examples:
+    """Each with the persona that its search finds. Another model may lack that, or the example's register."""
     config = demo.generator.model.config
-    has_register = "register" not in example or example["register"] in (config.registers or ())
-    return (
-        config.steered_language == "hi"
-        and has_register
-        and bool(demo.catalog.search(example.get("search", "")))
-    )
+    return {
+        label: {**example, "persona": found[0].name}
+        for label, example in _WRITING_EXAMPLES.items()
+        if config.steered_language == "hi"
+        and example.get("register") in (None, *(config.registers or ()))
+        and (found := demo.catalog.search(example.get("search", "")))
+    }
 
 
 def _add_authors(form: Form, demo: Demo) -> None:

@@ -51,9 +51,7 @@ def rewrite(demo: Demo, text: str, manner: Manner) -> Result:
     [tagged] = tag_languages(demo.tagger, [found.text])
     notices = foreign_notices([text]) + manner.unmet([share_of("hi", tagged)] if tagged.tags else [])
     if found.text == text:
-        notices.append(
-            "Nothing changed. A text that is mixed already needs another share of Hindi or script."
-        )
+        notices.append("Nothing changed. Try another share of Hindi, or another script.")
     if not found.passed:
         reasons = "; ".join(_PROBLEMS.get(problem, problem) for problem in found.problems)
         notices.append(f"Read this one with care: {reasons}.")

@@ -76,10 +76,10 @@ def _result(demo: Demo, heading: str, persona: Persona | str, wish: Wish) -> Res
 
 def write_for_file(demo: Demo, upload: Upload, wish: Wish) -> Result:
     """A new text for each row that has words, in the manner of that row's author."""
-    rows, places = upload.rows(MOST_ROWS_TO_WRITE, by_author=True), defaultdict(list)
+    rows, authors, places = upload.rows(MOST_ROWS_TO_WRITE), upload.authors(), defaultdict(list)
     for place, row in enumerate(rows):
         if any(map(str.isalpha, demo.generator.clean(row.text))):
-            places[row.values.get("author")].append(place)
+            places[authors[row.place]].append(place)
     if not places:
         raise InputError(f"{upload.path.name} has no words to learn from, only numbers, emoji or links.")
     written: dict[int, TaggedText] = {}

@@ -338,6 +338,7 @@ def test_each_tab_gives_a_file_back_with_its_other_columns(visit, tmp_path):
         {
             "id": ["007", "=1+1", "9"],
             "author": ["asha", "ravi", "asha"],
+            "time": ["2024", "2021", "soon"],
             "Message": ["kripya mujhe iski rasid bhej dein", "यह फिल्म बहुत अच्छी है", ""],
         }
     )
@@ -360,6 +361,7 @@ def test_each_tab_gives_a_file_back_with_its_other_columns(visit, tmp_path):
             ("'=1+1", "ravi"),
             ("9", "asha"),
         ]
+        assert [row["time"] for row in found[name]] == list(table["time"])
     assert [bool(DEVANAGARI.search(row["text"])) for row in found["Write"]] == [False, True, False]
     assert [row["text"] != row["source"] for row in found["Write"]] == [True, True, False]
     assert "receipt" in found["Rewrite"][0]["text"]

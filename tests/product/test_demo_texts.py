@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from evaluate_metrics import LanguageTagger
 from modeling_hit.words import split_words
+from paradox_hit.demo.files import Upload
 from paradox_hit.demo.results import missed
 from paradox_hit.demo.spans import spans_of, tag_languages, without_markup
 
@@ -51,3 +52,17 @@ def test_only_a_real_miss_gets_a_notice():
     assert missed(0.5, [0.1, 0.5, 0.2], "{:.0%}") == [
         "You asked for 50%. 2 of the 3 texts missed that, and reached 10% to 20%."
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("chat.txt", "05/06/2024, 10:01 - Asha: kal milte hain\n05/06/2024, 10:02 - Ravi: theek hai\n"),
+        ("table.csv", "Text;time;Author\nkya hua;later;Asha\n;;\nsab theek;2020;Ravi\n"),
+        ("one line.json", '[{"text": "kya hua", "author": "Asha"}, {"text": "ok", "author": "Ravi"}]'),
+    ],
+)
+def test_each_row_of_an_upload_has_its_author(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    upload = Upload(tmp_path / name, "", print)
+    assert [upload.authors()[row.place] for row in upload.rows()] == ["Asha", "Ravi"]
