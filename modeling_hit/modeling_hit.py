@@ -50,6 +50,8 @@ class HitPreTrainedModel(FamePreTrainedModel):
                 nn.init.zeros_(weight)
         if isinstance(module, NgramTagger):
             nn.init.zeros_(module.keys)
+        if isinstance(module, LabelMatcher):  # so that it starts as the cosine of the encoder's own vectors
+            nn.init.eye_(module.proj.weight)
         if isinstance(module, NeighbourMixer):
             nn.init.normal_(module.factors, std=0.3)
             nn.init.normal_(module.edge)

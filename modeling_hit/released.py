@@ -1,6 +1,7 @@
 """Find the checkpoints that ship with the package."""
 
 from importlib.resources import files
+from os import PathLike, fspath
 from pathlib import Path
 
 SHIPPED_TAGGER = "hit-hinglish-lid"
@@ -22,3 +23,8 @@ def released_checkpoint(name: str) -> str:
     """The folder of the released checkpoint called `name`. Any other path or Hub id comes back unchanged."""
     folder = released_folder(name)
     return str(folder) if not Path(name).exists() and (folder / "config.json").is_file() else name
+
+
+def is_released(checkpoint: str | PathLike[str], name: str) -> bool:
+    """Whether `checkpoint` is the released one called `name`, by that name or by its folder."""
+    return Path(released_checkpoint(fspath(checkpoint))).resolve() == released_folder(name).resolve()

@@ -11,11 +11,19 @@ import torch
 
 from modeling_hit.checkpoint_files import check_tokenizer_fits, read_config
 from modeling_hit.errors import ModelInputError
-from modeling_hit.modeling_hit import HitForSequenceClassification, HitForTokenClassification
+from modeling_hit.hit_heads import MATCH_LABELS
+from modeling_hit.modeling_hit import HitForMaskedLM, HitForSequenceClassification, HitForTokenClassification
 from modeling_hit.predictors import Arrays, BaseClassifier, BaseTagger, Predictor, Settings
 from modeling_hit.predictors import TaggedWord as TaggedWord
 from modeling_hit.predictors import length_batches as length_batches
-from modeling_hit.released import SHIPPED_CLASSIFIER, SHIPPED_TAGGER, released_checkpoint
+from modeling_hit.released import (
+    SHIPPED_BASE,
+    SHIPPED_CLASSIFIER,
+    SHIPPED_TAGGER,
+    is_released,
+    released_checkpoint,
+    released_folder,
+)
 from modeling_hit.tokenization_hit import HitTokenizer
 from modeling_hit.words import word_spans
 
@@ -92,3 +100,16 @@ class TextClassifier(TorchPredictor, BaseClassifier):
     """`TextClassifier.from_pretrained()("mast movie")` gives a `Prediction`; many texts give a list."""
 
     model_class, kind, shipped = HitForSequenceClassification, "text", SHIPPED_CLASSIFIER
+
+    @classmethod
+    def from_pretrained(
+        cls, path: str | PathLike[str] | None = None, device: str | torch.device = "cpu"
+    ) -> Self:
+        """The released base becomes a zero-shot model, since its vectors of texts and labels compare well."""
+        if path is None or not is_released(path, SHIPPED_BASE):
+            return super().from_pretrained(path, device)
+        base = HitForMaskedLM.from_pretrained(released_folder(SHIPPED_BASE))
+        base.config.update({"match_labels": True, "id2label": dict(enumerate(MATCH_LABELS))})
+        model = HitForSequenceClassification(base.config)
+        model.hit = base.hit
+        return cls(model.eval().to(device), HitTokenizer.from_pretrained(released_folder(SHIPPED_BASE)))

@@ -3,7 +3,12 @@
 import argparse
 import logging
 
-from modeling_hit.released import SHIPPED_ABUSE_CLASSIFIER, SHIPPED_CLASSIFIER, SHIPPED_LANGUAGE_CLASSIFIER
+from modeling_hit.released import (
+    SHIPPED_ABUSE_CLASSIFIER,
+    SHIPPED_BASE,
+    SHIPPED_CLASSIFIER,
+    SHIPPED_LANGUAGE_CLASSIFIER,
+)
 from paradox_hit.commands.options import (
     add_device_argument,
     add_input_arguments,
@@ -20,15 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     parser.add_argument(
         "--model",
-        default=SHIPPED_CLASSIFIER,
-        help=f"%(default)s, which is the default, {SHIPPED_ABUSE_CLASSIFIER}, {SHIPPED_LANGUAGE_CLASSIFIER} "
-        "for the language of a text in Roman script, or any HIT classifier's folder or Hub id",
+        help=f"{SHIPPED_CLASSIFIER} (the default), {SHIPPED_ABUSE_CLASSIFIER}, "
+        f"{SHIPPED_LANGUAGE_CLASSIFIER} for Roman text's language, or a HIT classifier's folder or Hub id",
     )
     parser.add_argument(
         "--labels",
         nargs="+",
         metavar="LABEL",
-        help=f"what a zero-shot model chooses from. {ZERO_SHOT_NOTICE}",
+        help=f"what a zero-shot model, by default {SHIPPED_BASE}, chooses from. {ZERO_SHOT_NOTICE}",
     )
     add_device_argument(parser)
     add_output_arguments(parser)
@@ -38,6 +42,7 @@ def run(args: argparse.Namespace) -> None:
     from paradox_hit.languages.language_check import with_language_check
     from paradox_hit.serving.loading import load_classifier
 
+    args.model = args.model or (SHIPPED_BASE if args.labels else SHIPPED_CLASSIFIER)
     batches, classifier = read_batches(args, "classify"), load_classifier(args.model, args.device)
     if args.labels and classifier.settings.match_labels:
         logger.warning(ZERO_SHOT_NOTICE)

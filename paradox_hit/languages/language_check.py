@@ -14,6 +14,7 @@ from modeling_hit.released import SHIPPED_LANGUAGE_CLASSIFIER, released_checkpoi
 from modeling_hit.unicode_forms import normalize_word
 from modeling_hit.words import can_have_language, split_words
 from paradox_hit.languages.common_words import COMMON_WORDS, HINTING_WORDS, TELLING_WORDS
+from paradox_hit.languages.names import language_name
 from paradox_hit.serving.loading import load_classifier
 
 if TYPE_CHECKING:
@@ -26,16 +27,6 @@ _MUCH = 0.25  # of the sample's words
 _FEWEST_WORDS = 4  # of a text in Roman script whose language can be told
 _PLAINLY_OURS = 0.4  # a text with this share of `COMMON_WORDS` needs no model
 _SURE = 0.9  # a score
-_LANGUAGE_NAMES = {
-    "bn": "Bengali",
-    "gu": "Gujarati",
-    "kn": "Kannada",
-    "ml": "Malayalam",
-    "mr": "Marathi",
-    "pa": "Punjabi",
-    "ta": "Tamil",
-    "te": "Telugu",
-}
 
 
 class TextSample:
@@ -74,8 +65,8 @@ def language_warning(texts: str | Iterable[str]) -> str | None:
         doubtful = []
     predictions = _classifier()([text for text, _ in doubtful]) if doubtful else []
     for (label, score), (_, count) in zip(predictions, doubtful, strict=True):
-        if label in _LANGUAGE_NAMES and score >= _SURE:
-            found[_LANGUAGE_NAMES[label]] += count
+        if label not in ("hi", "en") and score >= _SURE:
+            found[language_name(label)] += count
     if found.total() < _MUCH * total:
         return None
     return (

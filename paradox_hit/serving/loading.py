@@ -12,9 +12,11 @@ import numpy as np
 from modeling_hit.letters import Transducer
 from modeling_hit.predictors import BaseClassifier, BaseTagger
 from modeling_hit.released import (
+    SHIPPED_BASE,
     SHIPPED_CLASSIFIER,
     SHIPPED_TAGGER,
     SHIPPED_TRANSLITERATOR,
+    is_released,
     released_checkpoint,
 )
 from paradox_hit.errors import InputError
@@ -132,6 +134,7 @@ def _on_torch(kind: type[OnTorch], checkpoint: str, device: str, job: str) -> On
 
     chosen = choose_device(device)
     found = (load_config(checkpoint, "hit").architectures or ["config without a model"])[0]
-    if found != kind.model_class.__name__:
+    is_zero_shot = kind.kind == "text" and is_released(checkpoint, SHIPPED_BASE)
+    if found != kind.model_class.__name__ and not is_zero_shot:
         raise InputError(f"{checkpoint} is a {found}. {job} needs a {kind.kind} classifier.")
     return kind.from_pretrained(checkpoint, chosen)

@@ -145,7 +145,8 @@ def _validate(task: Task, progress: Progress, accelerator: Accelerator) -> None:
         scores = {name: float(score) for name, score in broadcast_object_list([own])[0].items()}
         sign = 1 if task.greater_is_better else -1
         best = progress.best_scores
-        progress.record(scores, not best or sign * scores[task.metric] > sign * best[task.metric], task.model)
+        is_best = task.keeps_last or not best or sign * scores[task.metric] > sign * best[task.metric]
+        progress.record(scores, is_best, task.model)
     accelerator.log({f"validation/{name}": score for name, score in scores.items()}, step=progress.step)
     if accelerator.is_local_main_process:
         report = ", ".join(

@@ -38,6 +38,7 @@ class Task:
             that a short text's labels weigh no more than a long one's.
         adjust: Makes a last choice on validation for the weights that are kept, and returns their scores if
             those have changed.
+        keeps_last: The last weights are kept, whatever they score.
         baseline: The validation scores of a linear SVM that was fitted to the same examples.
         start: Fit for JSON. Each resumable checkpoint keeps it, for `unfinished_start`.
         unmeasured: The examples without what a released model measured in them. A resumed run knows its data
@@ -57,6 +58,7 @@ class Task:
     label_counts: Sequence[int] | None = None
     save_more: Callable[[Path], None] | None = None
     adjust: Callable[[PreTrainedModel], dict[str, float] | None] | None = None
+    keeps_last: bool = False
     baseline: dict[str, float] | None = None
     start: Mapping[str, Any] | None = None
     unmeasured: Sequence[Any] | None = None

@@ -4,6 +4,7 @@ Trained together, the SVM and the network overfit a small set. Fitted apart, the
 gains.
 """
 
+import random
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -15,8 +16,9 @@ import torch
 from scipy.sparse import csr_matrix, vstack
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from tqdm.auto import tqdm
 from transformers import PreTrainedModel
@@ -37,12 +39,18 @@ from paradox_hit.tasks.hit.hit_arguments import HitArguments
 from paradox_hit.tasks.hit.metrics import has_span_tags, label_scores, tag_scores
 
 _LOG_ODDS_PER_MARGIN = 4.0  # brings an SVM's margins to the scale of logits
-_SHARES = (0.5, 0.65, 0.35, 0.8, 0.2)  # the values of `linear_share` to try; a tie goes to the earlier
+_PROBE_STRENGTH = 0.05  # scikit-learn's C
+SHARES = (0.5, 0.65, 0.35, 0.8, 0.2)  # the values of `linear_share` to try; a tie goes to the earlier
 
 
 class SvmSettings(NamedTuple):
     strength: float  # scikit-learn's C
     balance: float  # 1 weighs every label alike, and 0 every example
+
+
+class Blend(NamedTuple):
+    linear_share: float
+    rare_label_bonus: float  # times a label's surprisal; at 1 the network takes all labels as equally likely
 
 
 def feature_matrix(batches: Iterable[tuple[Tensor, Tensor]], width: int) -> csr_matrix:
@@ -69,12 +77,38 @@ def fit_svm(features: csr_matrix, labels: Sequence[int], count: int, settings: S
     return torch.from_numpy(weights) * _LOG_ODDS_PER_MARGIN
 
 
+def fit_probe(layer: nn.Linear, vectors: Tensor, labels: Sequence[int]) -> None:
+    """Set a last layer by logistic regression. A random one learns slowly, and distorts a trained encoder."""
+    if len(set(labels)) < 2:
+        return
+    mean, spread = vectors.mean(0), vectors.std().clamp(min=1e-6)
+    probe = LogisticRegression(C=_PROBE_STRENGTH, tol=1e-3)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        probe.fit(((vectors - mean) / spread).numpy(), labels)
+    weight, bias = torch.tensor(probe.coef_).float() / spread, torch.tensor(probe.intercept_).float()
+    if len(weight) == 1:  # of two labels, scikit-learn gives the log-odds of the second
+        weight, bias = torch.cat([-weight, weight]) / 2, torch.cat([-bias, bias]) / 2
+    layer.bias.fill_(bias.min())  # for a label that is too rare to be among these
+    layer.weight[probe.classes_], layer.bias[probe.classes_] = weight, bias - weight @ mean
+
+
+def _sample(examples: Sequence[Example], most: int) -> list[Example]:
+    return random.Random(0).sample(examples, min(len(examples), most))
+
+
+def _surprisal(labels: Sequence[int]) -> Tensor:
+    return -(torch.tensor(labels).bincount() / len(labels)).log()
+
+
 def choose_share(
-    validate: Callable[[PreTrainedModel], Scores], metric: str, model: PreTrainedModel
+    validate: Callable[[PreTrainedModel], Scores],
+    metric: str,
+    model: PreTrainedModel,
+    shares: Iterable[float] = SHARES,
 ) -> Scores:
     """Give `model` the `linear_share` that scores best, and return those scores."""
     scores = {}
-    for share in _SHARES:
+    for share in shares:
         model.config.linear_share = share
         scores[share] = validate(model)
     model.config.linear_share = max(scores, key=lambda share: scores[share][metric])
@@ -83,6 +117,7 @@ def choose_share(
 
 _LONGEST_NGRAM = 3
 _TEXTS_PER_CHUNK = 64
+_MOST_PROBED_TEXTS = 4000
 _TEXT_SVM_CHOICES = (SvmSettings(0.1, balance=1), SvmSettings(1.0, balance=0.5))
 
 
@@ -129,6 +164,15 @@ class TextClassification(Head):
         model.tfidf_classifier.requires_grad_(False).weight.copy_(weights / config.tfidf_scale)
         return scores(weights)
 
+    @torch.no_grad()
+    def fit_last_layer(self, model: PreTrainedModel, examples: Sequence[Example]) -> None:
+        probed = _sample(examples, _MOST_PROBED_TEXTS)
+        vectors, labels = [], []
+        for rows, inputs in self.batches(probed, model.device):
+            vectors.append(model.eval().hit(**inputs).pooler_output)
+            labels += [self.config.label2id[probed[row].target] for row in rows]
+        fit_probe(model.classifier, torch.cat(vectors), labels)
+
     def labels_of(self, examples: Sequence[Example]) -> set[str]:
         return {example.target for example in examples}
 
@@ -157,12 +201,36 @@ class TextClassification(Head):
         return [self.config.id2label[label] for label in self.logits(model, examples).argmax(-1).tolist()]
 
     @torch.no_grad()
-    def logits(self, model: PreTrainedModel, examples: Sequence[Example]) -> Tensor:
+    def logits(
+        self, model: PreTrainedModel, examples: Sequence[Example], network_only: bool = False
+    ) -> Tensor:
         """[examples, labels], on the CPU."""
         logits = torch.zeros(len(examples), self.config.num_labels)
         for rows, inputs in self.batches(examples, model.device):
-            logits[rows] = model(**inputs).logits.float().cpu()
+            logits[rows] = model(**inputs, network_only=network_only).logits.float().cpu()
         return logits
+
+    @torch.no_grad()
+    def choose_blend(
+        self,
+        model: PreTrainedModel,
+        examples: Sequence[Example],
+        validation: Sequence[Example],
+        metric: str,
+        blends: Iterable[Blend],
+    ) -> Scores:
+        """Give `model` the first of the `blends` that scores best, and return those scores."""
+        config, gold = self.config, [example.target for example in validation]
+        surprisal = _surprisal([config.label2id[example.target] for example in examples])
+        network, config.linear_share = self.logits(model, validation, network_only=True), 1.0
+        linear, scores = self.logits(model, validation), {}
+        for blend in blends:
+            best = (network + blend.rare_label_bonus * surprisal).lerp(linear, blend.linear_share).argmax(-1)
+            scores[blend] = label_scores(gold, [config.id2label[label] for label in best.tolist()])
+        chosen = max(scores, key=lambda blend: scores[blend][metric])
+        config.linear_share = chosen.linear_share
+        model.classifier.bias += (chosen.rare_label_bonus * surprisal).to(model.device)
+        return scores[chosen]
 
     def calibrate(self, model: PreTrainedModel, validation: Sequence[Example]) -> None:
         ids = self.config.label2id
@@ -205,6 +273,7 @@ def fit_tfidf(texts: Sequence[Sequence[str]], most: int) -> Tfidf:
 
 
 _TAGGER_SVM = SvmSettings(1.0, balance=0.5)
+_MOST_PROBED_SENTENCES = 500
 _RARE_TAG_BONUS = 0.5  # times a tag's surprisal; it offsets the network's leaning to frequent tags
 
 
@@ -212,6 +281,7 @@ class TokenClassification(Head):
     """One tag for each word."""
 
     model_class = HitForTokenClassification
+    usual_share = 0.35
     metrics = ("macro_f1", "weighted_f1", "accuracy")
 
     @staticmethod
@@ -250,9 +320,17 @@ class TokenClassification(Head):
         )
         tagger.classifier.weight.copy_(weights)
         scores = self._score_alone(tagger, validation)
-        surprisal = -(torch.tensor(labels).bincount() / len(labels)).log()
-        tagger.classifier.weight[self._keys == CONSTANT_KEY] += _RARE_TAG_BONUS * surprisal
+        tagger.classifier.weight[self._keys == CONSTANT_KEY] += _RARE_TAG_BONUS * _surprisal(labels)
         return scores
+
+    @torch.no_grad()
+    def fit_last_layer(self, model: PreTrainedModel, examples: Sequence[Example]) -> None:
+        probed = _sample(examples, _MOST_PROBED_SENTENCES)
+        vectors, labels = [], []
+        for rows, inputs in self.batches(probed, model.device):
+            vectors.append(model.eval().hit(**inputs).last_hidden_state[inputs["attention_mask"].bool()])
+            labels += [self.config.label2id[tag] for row in rows for tag in probed[row].target]
+        fit_probe(model.classifier, torch.cat(vectors), labels)
 
     def _score_alone(self, tagger: NgramTagger, examples: Sequence[Example]) -> Scores:
         gold, predicted = [], []

@@ -42,6 +42,7 @@ class Head(ABC):
     predicts_words: ClassVar[bool] = False  # its output layer is the vocabulary, and not a set of labels
     matches_labels: ClassVar[bool] = False  # as `HitConfig.match_labels`
     min_word_count: ClassVar[int] = 2
+    usual_share: ClassVar[float] = 0.5  # the `linear_share` where validation is too small to choose one
 
     def __init__(self, config: HitConfig, tokenizer: HitTokenizer) -> None:
         self.config, self.tokenizer = config, tokenizer
@@ -108,6 +109,9 @@ class Head(ABC):
     ) -> Scores | None:
         """Fit and freeze a new classifier's SVM, and give its own scores. The examples are prepared."""
         return None
+
+    def fit_last_layer(self, model: PreTrainedModel, examples: Sequence[Example]) -> None:  # noqa: B027
+        """Give a new head on a trained encoder its first weights. The examples are prepared."""
 
     @abstractmethod
     def collate(self, examples: list[Example]) -> dict[str, Any]:

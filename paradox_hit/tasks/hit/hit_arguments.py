@@ -7,10 +7,11 @@ from typing import Any
 from transformers import HfArgumentParser
 
 from modeling_hit import HitConfig
-from modeling_hit.released import SHIPPED_BASE
+from modeling_hit.released import SHIPPED_BASE, is_released
 from paradox_hit.corpora import NAMED_SETS
 from paradox_hit.errors import InputError
 from paradox_hit.training.arguments import TrainingArguments, flag
+from paradox_hit.training.checkpoints import unfinished_settings
 
 TASKS = ("text-classification", "token-classification", "fill-mask", "seq2seq", "zero-shot-classification")
 _CLASSIFIER_WORDS = 1_000_000  # a classifier's default --max_words: about five minutes on one core
@@ -19,6 +20,7 @@ _ANY_ENCODER = {
     *("use_crf", "linear_share", "tfidf_scale"),
     *("dropout", "word_dropout", "attention_dropout", "activation_dropout"),
 }
+_TUNING_THE_BASE = {"learning_rate": 1e-3, "num_train_epochs": 4}  # as a text classifier
 _PAPER_TRAINING = {
     "optim": "adamw",
     "learning_rate": 1e-3,
@@ -100,7 +102,7 @@ class HitArguments:
 def parse_arguments(
     argv: Sequence[str] | None = None, defaults: dict[str, Any] | None = None, **parser_options: Any
 ) -> tuple[HitArguments, TrainingArguments]:
-    """Read the flags, over a script's own `defaults`. The paper's preset brings its optimizer."""
+    """Read the flags, over a script's own `defaults`. The paper's preset and the base bring theirs."""
     parser = HfArgumentParser((HitArguments, TrainingArguments), **parser_options)
     parser.set_defaults(**{"output_dir": "outputs/hit", "num_train_epochs": None, **(defaults or {})})
     given = parser.parse_args(argv)
@@ -109,6 +111,15 @@ def parse_arguments(
     if given.preset == "paper":
         parser.set_defaults(**_PAPER_TRAINING)
     hit, training = parser.parse_args_into_dataclasses(argv, look_for_args_file=False)
+    if hit.task == "text-classification" and (
+        hit.starts_from_base or is_released(hit.model_name_or_path or "", SHIPPED_BASE)
+    ):
+        # An unfinished run keeps the defaults of its time.
+        settings = _TUNING_THE_BASE | (unfinished_settings(training) or {})
+        parser.set_defaults(
+            **{name: settings[name] for name in _TUNING_THE_BASE.keys() - set(defaults or ())}
+        )
+        hit, training = parser.parse_args_into_dataclasses(argv, look_for_args_file=False)
     if hit.task.endswith("classification") and given.num_train_epochs is None and given.preset != "paper":
         hit.max_words = hit.max_words or _CLASSIFIER_WORDS
     return hit, training

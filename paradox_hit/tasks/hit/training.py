@@ -1,7 +1,7 @@
 """Train one of HIT's heads, and write its model card."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from modeling_hit.words import split_words
 from paradox_hit.corpora import NAMED_SETS, HeldOut, load_task_data, parse_columns
 from paradox_hit.errors import InputError
 from paradox_hit.notices import ZERO_SHOT_NOTICE
-from paradox_hit.tasks.hit.classification import choose_share
+from paradox_hit.tasks.hit.classification import SHARES, Blend, TextClassification, choose_share
 from paradox_hit.tasks.hit.head import Example, Head, Scores
 from paradox_hit.tasks.hit.hit_arguments import TASKS, HitArguments
 from paradox_hit.tasks.hit.model_setup import HEADS, initial_model
@@ -31,6 +31,8 @@ from paradox_hit.training.checkpoints import (
 )
 
 logger = logging.getLogger(__name__)
+
+_FEWEST_ROWS_TO_CHOOSE = 100  # of validation
 
 
 def train_hit(
@@ -73,15 +75,25 @@ def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict)
     if head.fits_linear_apart:
         baseline = head.fit_linear_part(model, examples, validation)
         examples = _with_fewer_repeats(examples)
+        if start and not resumed:
+            head.fit_last_layer(model, examples)
     elif start and args.tfidf_features and len(head.labels_of(examples)) > 1:
         baseline = _new_svm_scores(args, examples, validation)
     validate = partial(head.score, examples=validation)
-    is_share_free = head.fits_linear_apart and not any(
-        one.startswith("linear_share=") for one in args.config_overrides
-    )
+    # On so few rows a choice is mostly luck, and a trained encoder does well enough without one.
+    can_choose = not start or len(validation) >= _FEWEST_ROWS_TO_CHOOSE
+    shares: Sequence[float] = SHARES if can_choose else [head.usual_share]
+    if any(one.startswith("linear_share=") for one in args.config_overrides):
+        shares = [model.config.linear_share]
 
     def finish(model: PreTrainedModel) -> Scores | None:
-        scores = choose_share(validate, metric, model) if is_share_free else None
+        scores = None
+        if head.fits_linear_apart and start and isinstance(head, TextClassification):
+            bonuses = (1, 0.5, 0) if can_choose else [1 if metric == "macro_f1" else 0]
+            blends = (Blend(share, bonus) for bonus in bonuses for share in shares)
+            scores = head.choose_blend(model, examples, validation, metric, blends)
+        elif head.fits_linear_apart:
+            scores = choose_share(validate, metric, model, shares)
         head.calibrate(model, validation)
         return scores
 
@@ -97,6 +109,7 @@ def hit_task(args: HitArguments, training: TrainingArguments, data: DatasetDict)
         card=partial(write_card, model, args),
         label_counts=list(map(head.label_count, examples)),
         adjust=finish,
+        keeps_last=head.fits_linear_apart and not can_choose,
         baseline=baseline,
         start=start.record if start else None,
     )
