@@ -38,13 +38,14 @@ def sentimix_rows(part: str) -> Iterator[Record]:
 
 
 def joined_handles(text: str) -> str:
-    """A text of SentiMix with its handles and hashtags in one piece again, so that cleaning finds them."""
+    """A text of SentiMix with its handles, hashtags and links whole again, so that cleaning finds them."""
+    text = regex.sub(r"\bhttps? // t . co / ", "https://t.co/", text)
     return regex.sub(r" ?_ ?", "_", regex.sub(r"([@#]) ", r"\1", text))
 
 
 def whole_tweet(text: str) -> str:
     """A text of SentiMix without what Twitter added: the retweet mark, the link and a cut-off word."""
-    return regex.sub(r"^RT |\bhttps? //.*", "", regex.sub(r"\S* ?….*", "…", joined_handles(text)))
+    return regex.sub(r"^RT |\bhttps?[ :]//.*", "", regex.sub(r"\S* ?….*", "…", joined_handles(text)))
 
 
 def ruhsold_rows(part: str) -> Iterator[Record]:

@@ -1,0 +1,1 @@
+"""The recipe of `hit-hinglish-base`."""

@@ -1,0 +1,1 @@
+"""The recipes of `hit-hinglish-sentiment` and `hit-hinglish-abuse`."""
