@@ -53,4 +53,4 @@ def count_vectors(texts: Sequence[Sequence[int]], vocab_size: int) -> np.ndarray
     contexts = totals**0.75 / (totals**0.75).sum()
     table.data = np.log(table.data / totals[table.row] / contexts[table.col]).clip(min=0)
     svd = TruncatedSVD(min(_COUNT_WIDTH, vocab_size - 1), random_state=0)
-    return normalize(svd.fit_transform(table.tocsr()) / svd.singular_values_**0.5)
+    return normalize(svd.fit_transform(table.tocsr()) / svd.singular_values_.clip(min=1e-6) ** 0.5)

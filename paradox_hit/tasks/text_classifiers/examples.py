@@ -39,7 +39,7 @@ class Examples:
     sources: list[str] = field(default_factory=list)
 
 
-class _Collector:
+class Collector:
     def __init__(self, held_out: HeldOut, leave_out: Sequence[str], rng: random.Random) -> None:
         self.examples, self._held_out, self._leave_out, self._rng = Examples(), held_out, leave_out, rng
 
@@ -68,7 +68,7 @@ class _Collector:
 
 
 def sentiment_examples(held_out: HeldOut, leave_out: Sequence[str], rng: random.Random) -> Examples:
-    collector = _Collector(held_out, leave_out, rng)
+    collector = Collector(held_out, leave_out, rng)
     tweets = LABELLED_SOURCES["sentimix"].read()
     tweets["train"] = [{**row, "text": joined_handles(row["text"])} for row in tweets["train"]]
     collector.add("sentimix", tweets)
@@ -82,7 +82,7 @@ def sentiment_examples(held_out: HeldOut, leave_out: Sequence[str], rng: random.
 
 
 def abuse_examples(held_out: HeldOut, leave_out: Sequence[str], rng: random.Random) -> Examples:
-    collector = _Collector(held_out, leave_out, rng)
+    collector = Collector(held_out, leave_out, rng)
     collector.add("ruhsold", LABELLED_SOURCES["ruhsold"].read(), repeats=2)
     collector.add("macd", LABELLED_SOURCES["macd"].read())
     written = collector.add(MODEL_WRITTEN, _model_written("abuse"), repeats=3)
