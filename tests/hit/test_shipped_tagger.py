@@ -26,6 +26,8 @@ FAMILY = "👨\u200d👩\u200d👧"
         ("mera laptop चल रहा है", "hi en hi hi hi"),
         ("main to tere pyaar me deewana ho gaya", "hi hi hi hi hi hi hi hi"),
         ("give me the main reason to stay", "en en en en en en en"),
+        ("Hi team, kal meeting hai", "en en other hi en hi"),
+        ("hi Rohan kaise ho", "en other hi hi"),
         ("mje nhi pta kb aaoge", "hi hi hi hi hi"),
         ("this is antidisestablishmentarianism", "en en en"),
         ("tum gadbadghotalebaaziyan karte ho", "hi hi hi hi"),

@@ -4,11 +4,27 @@ import numpy as np
 import pytest
 
 from modeling_hit.words import can_have_language
+from paradox_hit.corpora.named import running_text
 from paradox_hit.languages.word_lists import WordLists
 from paradox_hit.tasks.language_tagger import teacher
+from paradox_hit.tasks.language_tagger.look_alikes import look_alike_examples
 from paradox_hit.tasks.language_tagger.recipe import student_task
-from paradox_hit.tasks.language_tagger.soft_labels import ONE_HOT, Example, make_augmenter, make_examples
-from paradox_hit.tasks.language_tagger.sources import ENGLISH, HINDI, OTHER, Labelled, Sources
+from paradox_hit.tasks.language_tagger.soft_labels import (
+    ONE_HOT,
+    Example,
+    make_augmenter,
+    make_examples,
+    taught_translations,
+)
+from paradox_hit.tasks.language_tagger.sources import (
+    ENGLISH,
+    HINDI,
+    MORE_TEXT,
+    OTHER,
+    Labelled,
+    Sources,
+    with_more_text,
+)
 from paradox_hit.tasks.language_tagger.teacher import label_with_teacher
 
 WORDS = [["mujhe", "nahi", "khana", "ghar"], ["really", "good", "thing", "today"], ["Virat", "!", "#ipl"]]
@@ -74,3 +90,37 @@ def test_the_teachers_labels_reach_the_student_and_are_kept(sources, tmp_path, m
     batch = task.collate(examples[-8:])
     np.testing.assert_allclose(batch["labels"].sum(-1), batch["attention_mask"], atol=0.01)
     assert task.model(**batch).loss.item() == pytest.approx(np.log(3), abs=0.4)
+
+
+def test_a_translation_settles_look_alikes_and_they_keep_their_labels_at_a_switch():
+    def taught(text, labels):
+        return Example(text.split(), [labels.get(word, (0.5, 0.5, 0.0)) for word in text.split()])
+
+    english = taught("I use it to relax", {})
+    hinglish = taught("main toh ise use karta hoon", {"toh": ONE_HOT[HINDI]})
+    examples = list(look_alike_examples([(english, hinglish)] * 300, random.Random(0)))
+    seen = {
+        (word, following, probabilities)
+        for words, labels in examples
+        for word, following, probabilities in zip(words, [*words[1:], ""], labels, strict=True)
+        if word in ("to", "use", "main", "Hi")
+    }
+    assert {own for word, _, own in seen if word == "main"} == {ONE_HOT[HINDI]}
+    assert {own for word, _, own in seen if word in ("use", "Hi")} == {ONE_HOT[ENGLISH]}
+    assert {case for case in seen if case[0] == "to"} == {
+        ("to", "relax", ONE_HOT[ENGLISH]),
+        ("to", "ise", ONE_HOT[HINDI]),
+    }
+    assert any("relax main" in " ".join(example.words) for example in examples)
+
+
+def test_the_second_stage_adds_masked_text_but_none_that_is_held_out(sources, monkeypatch):
+    texts = ["@asha call karo 9876543210 par", "Kal milte hain!"]
+    more = dict.fromkeys(MORE_TEXT, running_text.TextSource("tweet", "", "", lambda: iter(texts)))
+    monkeypatch.setattr(running_text, "TEXT_SOURCES", more)
+    monkeypatch.setattr(running_text, "held_out_texts", lambda: ["kal milte hain"])
+    larger = with_more_text(sources, [("see you", "kal milte hain"), ("go home", "ghar jao")])
+    assert larger.mixed == [*sources.mixed, ["call", "karo", "par"]]
+    soft_labels = [np.full((len(words), 3), 1 / 3) for words in larger.texts_to_label()]
+    [pair] = taught_translations(larger, soft_labels)
+    assert [side.words for side in pair] == [["go", "home"], ["ghar", "jao"]]

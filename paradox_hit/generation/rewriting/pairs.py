@@ -133,9 +133,9 @@ def load_public_pairs(text_filter: TextFilter) -> list[Pair]:
     return pairs
 
 
-def load_model_written_pairs(
-    text_filter: TextFilter, names: Sequence[str] = (SHORT_SENTENCES, MESSAGES)
-) -> tuple[list[Pair], list[Pair]]:
+def read_model_written_pairs(
+    names: Sequence[str] = (SHORT_SENTENCES, MESSAGES),
+) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     """The pairs that a large language model wrote: those for training, and those for validation."""
     training: list[tuple[str, str]] = []
     validation: list[tuple[str, str]] = []
@@ -143,6 +143,14 @@ def load_model_written_pairs(
     for english, hinglish in (line.split("\t") for line in chain.from_iterable(tables)):
         is_held_out = crc32(copy_key(english).encode()) % _HELD_OUT_EVERY == 0
         (validation if is_held_out else training).append((english, hinglish))
+    return training, validation
+
+
+def load_model_written_pairs(
+    text_filter: TextFilter, names: Sequence[str] = (SHORT_SENTENCES, MESSAGES)
+) -> tuple[list[Pair], list[Pair]]:
+    """The same, masked and split into sentences."""
+    training, validation = read_model_written_pairs(names)
     held_out = list(
         sentence_pairs(validation, MODEL_WRITTEN, text_filter)
     )  # first, so that no copy passes later

@@ -115,7 +115,8 @@ def make_examples(sources: Sources, lists: WordLists, soft_labels: Sequence[np.n
         examples += [
             _example(row.words, weight * np.array(ONE_HOT)[row.labels] + (1 - weight) * probabilities)
         ] * repeats
-    unlabelled = list(zip(sources.texts_to_label(), soft_labels, strict=True))[len(sources.labelled) :]
+    taught = list(zip(sources.texts_to_label(), soft_labels, strict=True))
+    unlabelled = taught[len(sources.labelled) : len(taught) - 2 * len(sources.translations)]
     examples += [_example(words, probabilities) for words, probabilities in unlabelled]
     hindi = [
         words
@@ -129,6 +130,15 @@ def make_examples(sources: Sources, lists: WordLists, soft_labels: Sequence[np.n
         Example(words[start : start + _LONGEST], probabilities[start : start + _LONGEST])
         for words, probabilities in examples
         for start in range(0, len(words), _LONGEST)
+    ]
+
+
+def taught_translations(sources: Sources, soft_labels: Sequence[np.ndarray]) -> list[tuple[Example, Example]]:
+    """`sources.translations`, which `make_examples` leaves out, with the teacher's labels."""
+    own = iter(soft_labels[len(soft_labels) - 2 * len(sources.translations) :])
+    return [
+        (_example(english, next(own)), _example(hinglish, next(own)))
+        for english, hinglish in sources.translations
     ]
 
 

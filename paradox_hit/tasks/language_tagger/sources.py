@@ -1,14 +1,15 @@
 """The text that the tagger learns from, without any validation or test text of a named set."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 
 from tqdm.auto import tqdm
 
 from modeling_hit.words import normalize_word, split_words
-from paradox_hit.corpora import NAMED_SETS, HeldOut, load_task_data
+from paradox_hit.corpora import NAMED_SETS, Cleaner, HeldOut, load_task_data
+from paradox_hit.corpora.named import running_text
 from paradox_hit.corpora.splits import Record
 from paradox_hit.errors import InputError
 from paradox_hit.tasks.hit.training import held_out_texts
@@ -20,6 +21,8 @@ PARALLEL_SETS = ("phinc", "translation-lince", "translation-hinglish-top")
 MIXED_SETS = ("persona-twitter", "sentiment-hindi", "sarcasm-hindi")
 NAME_SET, ENGLISH_SET, DEVANAGARI_SET = "ner-hindi", "lid-spanglish", "sentiment-hindi-reviews"
 SETS = (LABELLED_SET, *PARALLEL_SETS, *MIXED_SETS, NAME_SET, ENGLISH_SET, DEVANAGARI_SET)
+MORE_TEXT = ("sentimix", "ruhsold", "roman-urdu", "shop-reviews")  # of `running_text.TEXT_SOURCES`
+_MASK = Cleaner(hashtags=False, emoji=False, lowercase=False)
 
 Words = list[str]
 
@@ -40,9 +43,11 @@ class Sources:
     english: list[Words]
     devanagari: list[Words]
     names: list[tuple[Words, list[bool]]]  # whether each word is part of a name
+    translations: list[tuple[Words, Words]] = field(default_factory=list)  # faithful and evenly spelt pairs
 
     def texts_to_label(self) -> list[Words]:
-        return [row.words for row in self.labelled] + self.mixed + self.english
+        """The translations come last, each English side before its Hinglish."""
+        return [row.words for row in self.labelled] + self.mixed + self.english + [*chain(*self.translations)]
 
 
 def load_labelled(split: str) -> list[Labelled]:
@@ -97,6 +102,23 @@ def load_sources(leave_out: str | None = None) -> Sources:
         english=usable([side for side, _ in pairs] + [_words(" ".join(row["tokens"])) for row in english]),
         devanagari=usable(_words(row["text"]) for row in _train(DEVANAGARI_SET, "fill-mask")),
         names=[(words, is_name) for words, is_name in names if words not in held_out],
+    )
+
+
+def with_more_text(sources: Sources, translations: Iterable[tuple[str, str]]) -> Sources:
+    """Add `MORE_TEXT` and English-Hinglish `translations`, for the second stage of training."""
+    held_out = HeldOut(
+        chain((row.words for row in sources.left_out), map(split_words, set(running_text.held_out_texts())))
+    )
+    texts = (_words(_MASK(text)) for name in MORE_TEXT for text in running_text.TEXT_SOURCES[name].read())
+    mixed = dict.fromkeys(map(tuple, chain(sources.mixed, texts)))
+    pairs = [(_words(english), _words(hinglish)) for english, hinglish in translations]
+    pairs = [pair for pair in pairs if all(side and side not in held_out for side in pair)]
+    return replace(
+        sources,
+        mixed=[list(words) for words in mixed if words and words not in held_out],
+        pairs=sources.pairs + pairs,
+        translations=pairs,
     )
 
 
