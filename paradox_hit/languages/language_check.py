@@ -61,8 +61,6 @@ def language_warning(texts: str | Iterable[str]) -> str | None:
     # Most inputs end here, and never pay for loading the model.
     if not total or found.total() + sum(count for _, count in doubtful) < _MUCH * total:
         return None
-    if not released_folder(SHIPPED_LANGUAGE_CLASSIFIER).is_dir():
-        doubtful = []
     predictions = _classifier()([text for text, _ in doubtful]) if doubtful else []
     for (label, score), (_, count) in zip(predictions, doubtful, strict=True):
         if label not in ("hi", "en") and score >= _SURE:

@@ -152,7 +152,7 @@ class TextClassification(Head):
         self, model: PreTrainedModel, examples: Sequence[Example], validation: Sequence[Example]
     ) -> Scores:
         config, gold = self.config, [example.target for example in validation]
-        features, held_out = (self._feature_matrix(rows) for rows in (examples, validation))
+        features, held_out = (self.feature_matrix(rows) for rows in (examples, validation))
         labels = [config.label2id[example.target] for example in examples]
 
         def scores(weights: Tensor) -> Scores:
@@ -246,7 +246,7 @@ class TextClassification(Head):
     def score(self, model: PreTrainedModel, examples: Sequence[Example]) -> Scores:
         return label_scores([example.target for example in examples], self.predict(model, examples))
 
-    def _feature_matrix(self, examples: Sequence[Example]) -> csr_matrix:
+    def feature_matrix(self, examples: Sequence[Example]) -> csr_matrix:
         chunks = (
             examples[start : start + _TEXTS_PER_CHUNK] for start in range(0, len(examples), _TEXTS_PER_CHUNK)
         )
