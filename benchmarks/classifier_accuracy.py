@@ -65,10 +65,14 @@ def report_polarity(model: TextClassifier) -> None:
 
 
 def report_false_alarms(model: TextClassifier, split: str) -> None:
-    turns = list(service_chat("wmt20_csv/test" if split == "test" else "wmt20_csv/valid"))
+    def turns(corpus: str) -> list[str]:
+        rows = service_chat(f"{corpus}_csv/{'test' if split == 'test' else 'valid'}")
+        return list(dict.fromkeys(text for _, *texts in rows for text in texts))
+
     ordinary = {
         "Hinglish-TOP requests": load_task_data("translation-hinglish-top", "seq2seq")[split]["target"][:],
-        "Service chat, English and Devanagari": [text for _, *texts in turns for text in texts],
+        "Service chat, English and Devanagari": turns("wmt20"),
+        "Chat about clothes, an unseen source": turns("mmd"),
     }
     for name, texts in ordinary.items():
         share = sum(found.label == "abusive" for found in model(texts)) / len(texts)

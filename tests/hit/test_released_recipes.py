@@ -62,7 +62,9 @@ def test_the_corpus_has_no_repeat_and_nothing_that_is_held_out(monkeypatch):
 
 
 def test_words_with_like_neighbours_get_like_vectors():
-    vectors = count_vectors([[0, 2, 3], [1, 2, 3], [4, 6, 7], [5, 6, 7]] * 5, vocab_size=12)  # some ids unused
+    vectors = count_vectors(
+        [[0, 2, 3], [1, 2, 3], [4, 6, 7], [5, 6, 7]] * 5, vocab_size=12
+    )  # some ids unused
     assert vectors[0] @ vectors[1] > 0.99
     assert abs(vectors[0] @ vectors[4]) < 0.01
 

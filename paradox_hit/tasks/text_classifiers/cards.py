@@ -37,11 +37,12 @@ and behaviour tests.
 ## Training
 
 ```
-python examples/train_released_classifier.py --name {name}
+python examples/train_released_classifier.py --name {name}{flags}
 ```
 
 It starts from `hit-hinglish-base`, whose card lists further data and terms. Texts are shown in both scripts,
-respelt and recased, with handles, links and long numbers masked. No validation or test text is trained on.
+respelt and recased, with handles, links and long numbers masked. A short second stage stresses tweets.
+No validation or test text is trained on.
 
 ## Data
 
@@ -57,11 +58,13 @@ _SUMMARIES = {
 }
 _LIMITS = {
     SHIPPED_CLASSIFIER: """\
-- It misses most sarcasm, and often a complaint that has no word of opinion.
+- It misses most sarcasm, and words of opinion that are rare or have lost their vowels.
+- A star's name, such as Salman, leans towards `Positive`, since many of its comments are by fans.
 - Its sources draw the line of `Neutral` differently, and most errors lie along it.
 - A text gets one label, however many things it praises or blames.""",
     SHIPPED_ABUSE_CLASSIFIER: """\
 - It goes mostly by words. It misses hate and threats in polite words, and may flag a quoted insult.
+- A short text of rare words, such as a brand, or one about a dog, is sometimes flagged.
 - Its abusive texts are mostly from Pakistani Twitter and from ShareChat, and follow their labellers' views.
 - Use it to sort texts for a person to read, and not to punish anyone unread.""",
 }
@@ -73,6 +76,7 @@ def write_card(name: str, model: PreTrainedModel, sources: Sequence[str], result
     return _CARD.format(
         metadata=metadata(name, task, sources[0], {"macro_f1": result.validation[sources[0]]}, **fields),
         name=name,
+        flags=" --max_steps 1500" if name == SHIPPED_ABUSE_CLASSIFIER else "",
         summary=_SUMMARIES[name],
         parameters=model.num_parameters(),
         scores=score_table(result.validation),

@@ -9,6 +9,7 @@ from modeling_hit.words import split_words
 from modeling_paradox import is_abusive
 from paradox_hit.corpora import HeldOut, load_task_data
 from paradox_hit.corpora.named.labelled_text import LABELLED_SOURCES, joined_handles
+from paradox_hit.corpora.named.running_text import service_chat
 from paradox_hit.corpora.splits import Record, Splits, split_by_bucket
 from paradox_hit.languages.scripts import is_devanagari
 from paradox_hit.languages.variants import in_other_script
@@ -31,10 +32,15 @@ pathan sindhi kashmiri nepali indian pakistani pakistan bangladeshi black viklan
 
 @dataclass
 class Examples:
-    """`natural` has each text once. `made` has repeats and composed texts, which only the network sees."""
+    """`natural` has each text once. `made` has repeats and composed texts, which only the network sees.
+
+    The second stage stresses `tweets`, and `stressed` texts of kinds that the first stage often gets wrong.
+    """
 
     natural: list[Example] = field(default_factory=list)
     made: list[Example] = field(default_factory=list)
+    tweets: list[Example] = field(default_factory=list)
+    stressed: list[Example] = field(default_factory=list)
     validation: dict[str, list[Example]] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
 
@@ -50,7 +56,7 @@ class Collector:
                 Example(split_words(row["text"]), row["label"]) for row in validation
             ]
         rows = [] if name in self._leave_out else splits["train"]
-        own = self._usable(Example(masked_words(row["text"])[:_LONGEST], row["label"]) for row in rows)
+        own = self._examples_of(rows)
         chosen = [
             one
             for one in own
@@ -63,6 +69,16 @@ class Collector:
         self.examples.sources += [name] if own else []
         return own
 
+    def stress(self, name: str, rows: Sequence[Record], most: int) -> None:
+        """Take some of a source's rows for the second stage alone."""
+        if name not in self._leave_out:
+            own = self._examples_of(rows)
+            self.examples.stressed += self._rng.sample(own, min(most, len(own)))
+            self.examples.sources.append(name)
+
+    def _examples_of(self, rows: Iterable[Record]) -> list[Example]:
+        return self._usable(Example(masked_words(row["text"])[:_LONGEST], row["label"]) for row in rows)
+
     def _usable(self, examples: Iterable[Example]) -> list[Example]:
         return [one for one in examples if one.words and one.words not in self._held_out]
 
@@ -71,21 +87,23 @@ def sentiment_examples(held_out: HeldOut, leave_out: Sequence[str], rng: random.
     collector = Collector(held_out, leave_out, rng)
     tweets = LABELLED_SOURCES["sentimix"].read()
     tweets["train"] = [{**row, "text": joined_handles(row["text"])} for row in tweets["train"]]
-    collector.add("sentimix", tweets)
+    collector.examples.tweets += collector.add("sentimix", tweets)
     collector.add("shop-reviews", LABELLED_SOURCES["shop-reviews"].read())
     collector.add("roman-urdu", LABELLED_SOURCES["roman-urdu"].read())
     collector.add("sentiment-hindi", _named_sentiment("sentiment-hindi"), repeats=2)
     collector.add("sentiment-hindi-reviews", _named_sentiment("sentiment-hindi-reviews"))
     written = collector.add(MODEL_WRITTEN, _model_written("sentiment"), repeats=2)
+    collector.examples.stressed += _shortest(written) * 2
     collector.examples.made += _two_clauses(written, rng)
     return collector.examples
 
 
 def abuse_examples(held_out: HeldOut, leave_out: Sequence[str], rng: random.Random) -> Examples:
     collector = Collector(held_out, leave_out, rng)
-    collector.add("ruhsold", LABELLED_SOURCES["ruhsold"].read(), repeats=2)
+    collector.examples.tweets += collector.add("ruhsold", LABELLED_SOURCES["ruhsold"].read(), repeats=2)
     collector.add("macd", LABELLED_SOURCES["macd"].read())
     written = collector.add(MODEL_WRITTEN, _model_written("abuse"), repeats=3)
+    collector.examples.stressed += _shortest(written) * 2
     requests = load_task_data("translation-hinglish-top", "seq2seq")
     reviews = LABELLED_SOURCES["shop-reviews"].read()
     messages = chain(*list(model_written("generation/rewriting/model_written_messages.tsv"))[::3])
@@ -100,7 +118,17 @@ def abuse_examples(held_out: HeldOut, leave_out: Sequence[str], rng: random.Rand
         *collector.add(MODEL_WRITTEN, {"train": _harmless([*messages, *everyday, *opinions])}),
     ]
     collector.examples.made += _with_groups_and_insults(harmless, written, rng)
+    # Rare words, such as dishes and brands, otherwise pass for insults.
+    turns = dict.fromkeys(text for _, *texts in service_chat() for text in texts)
+    collector.stress("service-chat", _harmless(turns), 7000)
+    formal = (row["text"] for row in _named_sentiment("sentiment-hindi-reviews")["train"])
+    collector.stress("sentiment-hindi-reviews", _harmless(formal), 1000)
     return collector.examples
+
+
+def _shortest(examples: Iterable[Example]) -> list[Example]:
+    """Texts of a word or two, which posts seldom are."""
+    return [one for one in examples if len(one.words) <= 2]
 
 
 def _harmless(texts: Iterable[str]) -> list[Record]:

@@ -3,14 +3,16 @@
 import random
 import string
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from transformers import PreTrainedModel, set_seed
 
+from modeling_hit import HitForSequenceClassification, HitTokenizer
 from modeling_hit.released import SHIPPED_ABUSE_CLASSIFIER, SHIPPED_BASE, SHIPPED_CLASSIFIER
 from modeling_hit.words import split_words
 from paradox_hit.languages.variants import Words, respell
@@ -31,6 +33,7 @@ _CASINGS = {str: 0.6, str.lower: 0.3, str.upper: 0.05, str.capitalize: 0.05}
 
 _EXAMPLES = {SHIPPED_CLASSIFIER: sentiment_examples, SHIPPED_ABUSE_CLASSIFIER: abuse_examples}
 _NEW_WORDS, _TFIDF_FEATURES = 300, 15_000  # as many as the package has room for
+_FINISHING_RATE = 0.4  # times the first stage's
 TRAINING_DEFAULTS = {
     "output_dir": "outputs/classifier",
     "num_train_epochs": 2,
@@ -44,14 +47,21 @@ TRAINING_DEFAULTS = {
 class ClassifierArguments:
     name: str = flag(SHIPPED_CLASSIFIER, "the released model to rebuild", choices=list(_EXAMPLES))
     model_name_or_path: str = flag(SHIPPED_BASE, "the checkpoint to start from")
+    finishing_steps: int = flag(300, "updates of the second stage, in which tweets weigh more")
     leave_out: list[str] = flag([], "sources to score and not to train on, such as shop-reviews")
 
 
 def train_classifier(args: ClassifierArguments, training: TrainingArguments) -> TrainingResult:
+    """`training` is for the first stage, which is used again if `output_dir` holds it."""
     refuse_to_overwrite(training)
     examples = _EXAMPLES[args.name](load_held_out(), args.leave_out, random.Random(training.seed))
-    set_seed(training.seed)
-    result = train(classifier_task(args, examples), training)
+    first = Path(training.output_dir, "first-stage")
+    if training.overwrite_output_dir or not (first / "config.json").is_file():
+        set_seed(training.seed)
+        train(classifier_task(args, examples), replace(training, output_dir=str(first)))
+    rate = training.learning_rate * _FINISHING_RATE
+    finishing = replace(training, max_steps=args.finishing_steps, learning_rate=rate)
+    result = train(finishing_task(args.name, first, examples), finishing)
     compact_checkpoint(training.output_dir)
     return result
 
@@ -65,19 +75,31 @@ def classifier_task(settings: ClassifierArguments, examples: Examples) -> Task:
         tfidf_features=_TFIDF_FEATURES,
     )
     model, head = initial_model(args, TextClassification, examples.natural)
-    validation = {name: list(map(head.prepare, rows)) for name, rows in examples.validation.items()}
-    pooled = list(chain(*validation.values()))
     if head.fits_linear_apart:
         shown = [head.prepare(one._replace(words=_unmasked(one.words))) for one in examples.natural]
-        head.fit_linear_part(model, shown, pooled)
+        head.fit_linear_part(model, shown, list(map(head.prepare, chain(*examples.validation.values()))))
+    return _task(settings.name, model, head, examples, [*examples.natural, *examples.made])
+
+
+def finishing_task(name: str, folder: Path, examples: Examples) -> Task:
+    """Tweets are the hardest texts, and a small part of the first stage. Here they weigh more."""
+    model = HitForSequenceClassification.from_pretrained(folder)
+    head = TextClassification(model.config, HitTokenizer.from_pretrained(folder))
+    head.fits_linear_apart = True
+    model.tfidf_classifier.requires_grad_(False)
+    others = random.Random(0).choices([*examples.natural, *examples.made], k=len(examples.tweets))
+    return _task(name, model, head, examples, examples.tweets + others + examples.stressed)
+
+
+def _task(name: str, model: PreTrainedModel, head: Head, examples: Examples, rows: list[Example]) -> Task:
+    validation = {source: list(map(head.prepare, own)) for source, own in examples.validation.items()}
     validate = partial(source_scores, head, validation)
 
     def finish(model: PreTrainedModel) -> Scores:
         scores = choose_share(validate, "mean", model) if head.fits_linear_apart else validate(model)
-        head.calibrate(model, pooled)
+        head.calibrate(model, list(chain(*validation.values())))
         return scores
 
-    rows = [*examples.natural, *examples.made]
     return Task(
         model,
         head.tokenizer,
@@ -87,7 +109,7 @@ def classifier_task(settings: ClassifierArguments, examples: Examples) -> Task:
         validate=validate,
         metric="mean",
         greater_is_better=True,
-        card=partial(write_card, settings.name, model, examples.sources),
+        card=partial(write_card, name, model, examples.sources),
         adjust=finish,
     )
 
