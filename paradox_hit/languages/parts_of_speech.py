@@ -5,7 +5,6 @@ from functools import cache
 
 from evaluate_metrics.tagging import TaggedText
 from modeling_hit.predictors import BaseTagger
-from paradox_hit.languages.scripts import is_devanagari, standard_spellings
 from paradox_hit.serving.loading import load_tagger
 
 HINDI = "hi"
@@ -23,9 +22,7 @@ def hindi_words(texts: Sequence[TaggedText], device: str = "cpu") -> Iterator[li
         [text.text[first:end] for first, end, _ in text.spans()] if HINDI in text.tags else []
         for text in texts
     ]
-    # The tagger learned from Roman script. Standard spellings keep में, as "mein", apart from English "me".
-    roman = standard_spellings(word for own in words for word in own if is_devanagari(word))
-    tags = _pos_tagger(str(device)).label_words([[roman.get(word, word) for word in own] for own in words])
+    tags = _pos_tagger(str(device)).label_words(words)
     for text, own, parts in zip(texts, words, tags, strict=True):
         yield [
             (word, part)
