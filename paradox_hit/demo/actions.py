@@ -13,6 +13,7 @@ from evaluate_metrics import LanguageTagger
 from evaluate_metrics.formulas import cmi
 from evaluate_metrics.tagging import TaggedText
 from modeling_hit import WordTagger
+from modeling_hit.released import SHIPPED_NAME_TAGGER
 from modeling_paradox import ParadoxPipeline, Persona
 from modeling_paradox.conditioning import STEERING, habitual_mixing
 from paradox_hit.checkpoints import load_checkpoint
@@ -83,6 +84,10 @@ class Demo:
     @cached_property
     def rewriter(self) -> Rewriter:
         return Rewriter.from_pretrained(device=self.device)
+
+    @cached_property
+    def name_tagger(self) -> WordTagger:
+        return WordTagger.from_pretrained(SHIPPED_NAME_TAGGER, self.device)
 
     @property
     def personas(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import regex
 
 from evaluate_metrics.formulas import cmi
+from modeling_hit import entities
 from modeling_paradox import find_abuse
 from paradox_hit.demo.actions import Demo, filled
 from paradox_hit.demo.files import Upload
@@ -35,6 +36,7 @@ class _Judgement(NamedTuple):
     sentiment: str
     confidence: float
     is_abusive: bool
+    names: list[tuple[str, str]]  # each with its kind, such as person
 
 
 def understand(demo: Demo, text: str) -> Result:
@@ -49,6 +51,7 @@ def understand(demo: Demo, text: str) -> Result:
     ]
     findings = [
         Finding("Sentiment", f"{judged.sentiment}, {judged.confidence:.0%} sure"),
+        Finding("Names", "" if judged.names else "None found", judged.names),
         Finding("Abuse", "This looks abusive" if judged.is_abusive else "None found"),
         Finding("Mixing", f"CMI {cmi(tagged.tags):.2f}", note=CMI_MEANING),
         Finding("Parts of speech", "" if parts else "None found", parts),
@@ -67,6 +70,7 @@ def understand_file(demo: Demo, upload: Upload) -> Result:
                 cmi=judged and round(cmi(tagged.tags), 2),
                 sentiment=judged and judged.sentiment,
                 confidence=judged and round(judged.confidence, 2),
+                names=judged and "; ".join(f"{name} ({kind})" for name, kind in judged.names),
                 abusive=judged and judged.is_abusive,
             )
             for row, tagged, judged in answers
@@ -79,8 +83,9 @@ def _judge(demo: Demo, texts: Sequence[str]) -> list[_Judgement | None]:
     """None for a text without a word or an emoji, which a model's bias alone would label."""
     plain = [text for text in dict.fromkeys(map(without_markup, texts)) if _MEANINGFUL.search(text)]
     sentiments = demo.sentiment(plain, batch_size=len(plain)) if plain else []
-    judged = {
-        text: _Judgement(best["label"], best["score"], is_abusive)
-        for text, [best, *_], is_abusive in zip(plain, sentiments, find_abuse(plain), strict=True)
-    }
+    answers = zip(plain, sentiments, find_abuse(plain), demo.name_tagger(plain), strict=True)
+    judged = {}
+    for text, [best, *_], is_abusive, words in answers:
+        names = [(" ".join(name.text.split()), name.label.lower()) for name in entities(text, words)]
+        judged[text] = _Judgement(best["label"], best["score"], is_abusive, names)
     return [judged.get(without_markup(text)) for text in texts]

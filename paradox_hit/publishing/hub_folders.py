@@ -25,9 +25,12 @@ _MODELS = "paradox_hit_models"
 _DEMO_MODELS = (
     DEFAULT_GENERATOR,
     SHIPPED_TAGGER,
+    "hit-hinglish-abuse",
+    "hit-hinglish-ner",
     "hit-hinglish-pos",
     "hit-hinglish-sentiment",
     "hit-hinglish-translit",
+    "hit-indic-lid",
     "paradox-hinglish-rewrite",
 )
 _NOT_SOURCE = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd", "*.c", "*.h")

@@ -239,6 +239,28 @@ def test_roman_texts_of_ones_own_give_roman_texts_even_after_a_devanagari_word(v
     assert [DEVANAGARI.search(text.removeprefix("आप बहुत")) for text in tab.texts()] == [None] * 3
 
 
+def test_a_text_gets_its_sentiment_names_and_abuse_and_another_language_a_warning(visit):
+    tab = visit("Understand")
+
+    def finding(title):
+        return (
+            tab.result.locator(".finding").filter(has=tab.page.get_by_text(title, exact=True)).locator("dd")
+        )
+
+    for example, sentiment in [("A happy review", "Positive"), ("A complaint", "Negative")]:
+        tab.run(lambda name=example: tab.click(name))
+        expect(finding("Sentiment")).to_contain_text(sentiment)
+        expect(finding("Abuse")).to_have_text("None found")
+    assert tab.run(lambda: tab.click("With names")).locator(".notice").count() == 0
+    expect(finding("Names").locator(".word")).to_have_text(["Virat Kohli person", "Mumbai place"])
+    expect(finding("Parts of speech")).to_contain_text("century noun")
+    tab.box("Your text").fill("chup kar saale harami")
+    tab.run()
+    expect(finding("Abuse")).to_contain_text("abusive")
+    tab.box("Your text").fill("ami tomake khub bhalobashi, tumi kemon acho")
+    expect(tab.run().locator(".notice")).to_contain_text("Bengali")
+
+
 def test_a_text_stays_as_typed_and_markup_is_no_language(visit):
     tab = visit("Understand")
     text = "mera  parivar 👨‍👩‍👧‍👦 <b>bold</b> hai &amp; <img src=x onerror=alert(1)> ${1+1} {{7}}"

@@ -211,7 +211,10 @@ def test_the_exported_demo_is_a_space_that_runs_on_its_own(command, without_the_
 import app
 demo = app.Demo.load()
 from paradox_hit.demo.page import build_page
+from paradox_hit.demo import rewriting, understanding
 build_page(demo)
+understanding.understand(demo, "kya hua")
+rewriting.rewrite(demo, "where is my order", rewriting.Manner(demo.catalog.suggested[0]))
 print(len(demo.write("unknown", "")), demo.analyse("kya hua tha today").cmi)
 """
     assert without_the_project(code, folder=tmp_path / "space") == ["3 0.25"]
