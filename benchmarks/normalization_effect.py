@@ -87,7 +87,7 @@ def retrieval(transliterator: Transliterator) -> dict[str, dict[str, float]]:
 
 
 def classification(transliterator: Transliterator, seeds: int) -> dict[str, dict[str, object]]:
-    """Macro F1 of the released sentiment model's recipe, with every split as typed or normalised."""
+    """Macro F1 of a classifier from the base, with every split as typed or normalised."""
     typed = load_task_data("sentiment-hindi", "text-classification")
     normalized = DatasetDict(
         {

@@ -21,7 +21,7 @@ from paradox_hit.tasks.hit import evaluate_hit, parse_arguments, train_hit
 
 _ZERO_SHOT_FLAGS = (
     "--task zero-shot-classification --data sentiment-hindi --more_data sarcasm-hindi humour-hindi "
-    "--exclude intent-hindi --num_train_epochs 2"
+    "--exclude intent-hindi --num_train_epochs 2 --from_scratch"
 )
 
 

@@ -36,8 +36,14 @@ def _words(row: Record) -> list[str]:
     return row.get("tokens") or split_words(row.get("text") or f"{row['source']} {row['target']}")
 
 
-def hit(experiment: Experiment, flags: Sequence[str], most_words: int, with_lstm: bool = False) -> Trained:
-    updates = updates_for(experiment.task, experiment.train, most_words)
+def hit(
+    experiment: Experiment,
+    flags: Sequence[str],
+    most_words: int,
+    with_lstm: bool = False,
+    most_updates: float = math.inf,
+) -> Trained:
+    updates = min(updates_for(experiment.task, experiment.train, most_words), most_updates)
     defaults = {
         "task": experiment.task,
         "data": experiment.folder.parent.name,

@@ -22,8 +22,8 @@ TRANSFER = {
     for language in ("hindi", "spanish")
 }
 STUDIED = TRANSFER["hindi"]
-# The Hinglish sets of which `hit-hinglish-base` has seen no validation or test text. A test checks that.
-FROM_BASE = [*STUDIED, "pos-hindi-ud", "lid-hinglish", "slots-hinglish-top", "intent-hindi", "slots-hindi"]
+FROM_BASE = [name for name in LABELLED if "hi" in NAMED_SETS[name].languages]  # as `train` has it
+HINDI_TEXTS = [name for name in FROM_BASE if NAMED_SETS[name].task == "text-classification"]
 
 _BASE = "--model_name_or_path hit-hinglish-base"
 _NETWORK = "--tfidf_features 0"
@@ -43,6 +43,7 @@ VARIANTS = {
 _BASELINES = {"svm": tfidf_svm, "crf": crf, "mbert": mbert, "copy": copy_source, "nearest": nearest_turn}
 # The most words that a run reads.
 _FULL_RUN, _RESPONSE_RUN = 900_000, 400_000
+_TUNING_UPDATES = 300  # of a text classifier that starts from the base
 _STUDY_RUN = {"hindi": 130_000, "spanish": 200_000}
 
 
@@ -87,6 +88,8 @@ def system_of(run: Run, root: Path) -> Callable[[Experiment], Trained]:
         own = "--copy_unknown_words" if run.system == "hit" else _PLAIN
         most_words = _RESPONSE_RUN if run.data.startswith("response") else _FULL_RUN
         return partial(hit, flags=f"--vocab_size 8000 {own}".split(), most_words=most_words)
+    if run.system == "hit" and run.data in HINDI_TEXTS:
+        return partial(hit, flags=_BASE.split(), most_words=_FULL_RUN, most_updates=_TUNING_UPDATES)
     if run.system == "hit":
         return partial(hit, flags=_BASE.split() if run.data in FROM_BASE else [], most_words=_FULL_RUN)
     language = run.data.partition("-")[2]

@@ -5,7 +5,16 @@ from statistics import fmean, stdev
 from typing import Any
 
 from hit_study import thesis
-from hit_study.plan import FROM_BASE, LABELLED, SEEDS, STUDIED, TRANSFER, WRITTEN, linear_baseline
+from hit_study.plan import (
+    FROM_BASE,
+    HINDI_TEXTS,
+    LABELLED,
+    SEEDS,
+    STUDIED,
+    TRANSFER,
+    WRITTEN,
+    linear_baseline,
+)
 from hit_study.results import Run
 from hit_study.sets import metric_of
 
@@ -58,13 +67,13 @@ class Tables:
             "Linear share",
             "Minutes",
         )
-        pairs = []
+        pairs = {}
         for name in LABELLED:
             systems = "hit", linear_baseline(name)
             ours, theirs = (self.score(name, system) for system in systems)
             if ours is None or theirs is None:
                 continue
-            pairs.append((ours, theirs))
+            pairs[name] = ours, theirs
             seconds = self.field(name, "hit", "seconds")
             yield (
                 f"`{name}`{' †' * (name in FROM_BASE)}",
@@ -77,8 +86,9 @@ class Tables:
             unseen = [self.score(name, system, part="unseen") for system in systems]
             if self.split == "test" and None not in unseen:
                 yield "its unseen texts", "", *_contest(*unseen)
-        if pairs:
-            yield (f"**Mean of {len(pairs)} sets**", "", *_contest(*map(fmean, zip(*pairs, strict=True))))
+        for title, names in {"Hindi classification sets": HINDI_TEXTS, "sets": LABELLED}.items():
+            if own := [pairs[name] for name in names if name in pairs]:
+                yield f"**Mean of {len(own)} {title}**", "", *_contest(*map(fmean, zip(*own, strict=True)))
 
     def study(self) -> Iterator[Sequence[str]]:
         yield "System", *(f"`{name}`" for name in STUDIED), "Parameters", "Against the network from scratch"

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from modeling_hit.words import split_words
-from paradox_hit.corpora import HeldOut, load_task_data
 from paradox_hit.tasks.hit.training import held_out_texts
+from paradox_hit.tasks.pretraining.corpus import load_held_out
 
 ROOT = Path(__file__).parents[2]
 
@@ -66,10 +65,7 @@ def test_the_manual_shows_the_recorded_results(study, tmp_path):
 
 
 @pytest.mark.skipif(not os.environ.get("PARADOX_HIT_DATA"), reason="PARADOX_HIT_DATA names no folder")
-def test_the_base_model_saw_no_held_out_text_of_the_sets_that_start_from_it(study):
-    def held_out(*names):
-        return HeldOut(words for name in names for words in held_out_texts(name))
-
-    excluded, scored = held_out("sentiment-hindi", "pos-hindi"), held_out(*study.plan.FROM_BASE)
-    texts = map(split_words, load_task_data("persona-twitter", "fill-mask")["train"]["text"][:])
-    assert [words for words in texts if words in scored and words not in excluded] == []
+def test_the_base_is_kept_from_the_held_out_texts_of_the_sets_that_start_from_it(study):
+    excluded = load_held_out()
+    scored = [words for name in study.plan.FROM_BASE for words in held_out_texts(name)]
+    assert scored and [words for words in scored if words not in excluded] == []
