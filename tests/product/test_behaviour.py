@@ -1,4 +1,4 @@
-"""The machinery of benchmarks/behaviour.py, on mock models, and the form of its cases."""
+"""benchmarks/behaviour.py: its machinery on mock models, its cases, and the released models."""
 
 import re
 from pathlib import Path
@@ -173,3 +173,21 @@ def test_no_case_is_a_model_written_training_text(behaviour):
     }
     assert files
     assert not cases.intersection(map(copy_key, cells))
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"),
+    [
+        (SENTIMENT, 0.95),
+        ("hit-hinglish-abuse", 0.95),
+        (NER, 0.9),
+        ("hit-hinglish-pos", 0.85),
+        ("hit-hinglish-lid", 0.88),
+        ("hit-indic-lid", 0.95),
+    ],
+)
+def test_a_released_model_passes_most_cases_and_all_former_faults(behaviour, name, floor):
+    kinds = behaviour.read_cases(name, "validation")
+    failures = behaviour.find_failures(name, name, kinds)
+    assert not failures.get(behaviour.UNSPLIT)
+    assert 1 - sum(map(len, failures.values())) / sum(map(len, kinds.values())) >= floor
