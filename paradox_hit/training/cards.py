@@ -18,9 +18,9 @@ def metadata(name: str, task: str, source: str, validation: Mapping[str, float],
         EvalResult(task, identifier, data, metric, round(score, 4), dataset_split="validation")
         for metric, score in validation.items()
     ]
-    languages = list(named.languages) if named else None
+    fields.setdefault("language", list(named.languages) if named else None)
     return ModelCardData(
-        library_name="transformers", language=languages, model_name=name, eval_results=results, **fields
+        library_name="transformers", model_name=name, eval_results=results, **fields
     ).to_yaml()
 
 

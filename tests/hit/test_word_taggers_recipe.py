@@ -127,7 +127,8 @@ def tiny_teacher(tmp_path, monkeypatch):
 def test_the_recipe_trains_a_tagger_for_each_task(tiny_teacher, tmp_path, monkeypatch):
     assert teacher.Teacher.from_pretrained(tiny_teacher).pieces(WORDS[:2]) == ([0, 4, 5, 6, 2], [1, 3])
     labelled = {"ner": [NAMES], "pos": [PARTS]}
-    label = Teachers(tiny_teacher, labelled, tmp_path / "labels")
+    with_every_tag = {task: [Tagged(own.labels, own.labels)] for task, own in [("ner", NER), ("pos", POS)]}
+    label = Teachers(tiny_teacher, with_every_tag, tmp_path / "labels")
     examples = make_examples(sources.Sources(labelled, [NAMES], [PARTS], [WORDS, WORDS[1:]]), label)
     np.testing.assert_allclose(examples.unlabelled[1].probabilities.sum(1), [2] * 5, rtol=1e-5)
     monkeypatch.setattr(teacher.Teacher, "from_pretrained", None)  # its labels are kept

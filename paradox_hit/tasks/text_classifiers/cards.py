@@ -72,7 +72,7 @@ _LIMITS = {
 
 def write_card(name: str, model: PreTrainedModel, sources: Sequence[str], result: TrainingResult) -> str:
     task = "text-classification"
-    fields = {"pipeline_tag": task, "tags": ["code-mixing", "hit"]}
+    fields = {"language": ["hi", "en"], "pipeline_tag": task, "tags": ["code-mixing", "hit"]}
     return _CARD.format(
         metadata=metadata(name, task, sources[0], {"macro_f1": result.validation[sources[0]]}, **fields),
         name=name,

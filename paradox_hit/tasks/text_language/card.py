@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from huggingface_hub import ModelCardData
 from transformers import PreTrainedModel
 
 from paradox_hit.tasks.text_language.sources import LABELS, SOURCES
 from paradox_hit.training import TrainingResult
-from paradox_hit.training.cards import score_table
+from paradox_hit.training.cards import metadata, score_table
 
 _CARD = """---
 {metadata}
@@ -61,14 +60,10 @@ removed, and no validation or test text of any set is trained on.
 
 
 def write_card(model: PreTrainedModel, leave_out: Sequence[str], result: TrainingResult) -> str:
-    metadata = ModelCardData(
-        library_name="transformers",
-        language=list(LABELS),
-        pipeline_tag="text-classification",
-        tags=["code-mixing", "hit", "language-identification"],
-    )
+    task, tags = "text-classification", ["code-mixing", "hit", "language-identification"]
+    fields = {"language": list(LABELS), "pipeline_tag": task, "tags": tags}
     return _CARD.format(
-        metadata=metadata.to_yaml(),
+        metadata=metadata("hit-indic-lid", task, "comments in ten languages", result.validation, **fields),
         parameters=model.num_parameters(),
         scores=score_table(result.validation),
         flags=f" --leave_out {' '.join(leave_out)}" if leave_out else "",
