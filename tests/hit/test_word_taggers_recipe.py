@@ -130,9 +130,10 @@ def test_the_recipe_trains_a_tagger_for_each_task(tiny_teacher, tmp_path, monkey
     with_every_tag = {task: [Tagged(own.labels, own.labels)] for task, own in [("ner", NER), ("pos", POS)]}
     label = Teachers(tiny_teacher, with_every_tag, tmp_path / "labels")
     examples = make_examples(sources.Sources(labelled, [NAMES], [PARTS], [WORDS, WORDS[1:]]), label)
-    np.testing.assert_allclose(examples.unlabelled[1].probabilities.sum(1), [2] * 5, rtol=1e-5)
+    probabilities = label([WORDS, WORDS[1:]])[1]
+    np.testing.assert_allclose(probabilities.sum(1), [2] * 5, rtol=1e-5)
     monkeypatch.setattr(teacher.Teacher, "from_pretrained", None)  # its labels are kept
-    np.testing.assert_array_equal(label([WORDS, WORDS[1:]])[1], examples.unlabelled[1].probabilities)
+    np.testing.assert_array_equal(label([WORDS, WORDS[1:]])[1], probabilities)
 
     tokenizer = HitTokenizer.from_texts(["gayi"], min_count=1, do_lower_case=True)
     sizes = {"vocab_size": len(tokenizer), "character_vocab_size": tokenizer.character_vocab_size}
