@@ -2,7 +2,7 @@
 
 import random
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -29,7 +29,12 @@ from paradox_hit.training.checkpoints import refuse_to_overwrite
 from paradox_hit.training.compact import compact_checkpoint
 
 _RESPELT, _IN_PIECES = 0.4, 0.5  # shares of the texts
-_CASINGS = {str: 0.6, str.lower: 0.3, str.upper: 0.05, str.capitalize: 0.05}
+_CASINGS: dict[Callable[[str], str], float] = {
+    str: 0.6,
+    str.lower: 0.3,
+    str.upper: 0.05,
+    str.capitalize: 0.05,
+}
 
 _EXAMPLES = {SHIPPED_CLASSIFIER: sentiment_examples, SHIPPED_ABUSE_CLASSIFIER: abuse_examples}
 _NEW_WORDS, _TFIDF_FEATURES = 300, 15_000  # as many as the package has room for

@@ -30,8 +30,8 @@ pipeline("text-classification", "<this folder>", trust_remote_code=True)("ami ka
 {scores}
 
 These are of comments of any length from the training sources; those in `gu`, `kn` and `pa` are model-written.
-The model's scores are calibrated on the same comments. The paradox-hit manual, `docs/released-models.md`, has the
-test scores, and the lower ones on sources that were held out.
+The model's scores are calibrated on the same comments. The paradox-hit manual, `docs/released-models.md`,
+has the test scores, and the lower ones on sources that were held out.
 
 ## Training
 

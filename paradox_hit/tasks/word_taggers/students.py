@@ -67,7 +67,7 @@ def student_task(
     is_joint = isinstance(model, JointStudent)
 
     def validate(_: HitForTokenClassification) -> dict[str, float]:
-        scores = {}
+        scores: dict[str, float] = {}
         for tag_set, forms in validation.items():
             tagger = WordTagger(model.tagger_for(tag_set) if is_joint else model, tokenizer)
             own = score_forms(tagger.label_words, forms, tag_set.metric)
@@ -80,7 +80,7 @@ def student_task(
     return Task(model, tokenizer, examples, lengths, collate, validate, "mean", True, label_counts=lengths)
 
 
-def _label_maps(labels: Sequence[str]) -> dict[str, dict]:
+def _label_maps(labels: Sequence[str]) -> dict[str, Any]:
     return {"id2label": dict(enumerate(labels)), "label2id": {label: id for id, label in enumerate(labels)}}
 
 

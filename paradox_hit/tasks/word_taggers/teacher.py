@@ -33,7 +33,7 @@ _PIECES_PER_BATCH = 1024
 
 
 class JointTeacher(XLMRobertaForTokenClassification):
-    def forward(  # type: ignore[override]
+    def forward(
         self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor | None = None
     ) -> TokenClassifierOutput:
         # Not the loop's mixed precision, which accelerate would keep for the students.
