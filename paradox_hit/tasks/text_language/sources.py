@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from importlib.resources import files
 
 from paradox_hit.corpora import NAMED_SETS, load_task_data
 from paradox_hit.corpora.named.labelled_text import NO_LICENCE, csv_table, file_lines
 from paradox_hit.corpora.named.running_text import TEXT_SOURCES
 from paradox_hit.corpora.splits import Splits, code_mixed_text, split_by_bucket
 from paradox_hit.languages.scripts import romanize
+from paradox_hit.tasks.pretraining.corpus import model_written
 
 LABELS = ("hi", "en", "bn", "gu", "kn", "ml", "mr", "pa", "ta", "te")
 FOREIGN = "other"  # no label: such a text should get none with confidence
@@ -92,8 +92,7 @@ def _bengali() -> Splits:
 
 
 def _model_written() -> Splits:
-    lines = (files(__package__) / "model_written_comments.tsv").read_text(encoding="utf-8").splitlines()[1:]
-    rows = (line.split("\t") for line in lines)
+    rows = model_written("tasks/text_language/model_written_comments.tsv")
     return split_by_bucket({"train": [{"text": text, "label": language} for language, text in rows]})
 
 
